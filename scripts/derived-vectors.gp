@@ -1,7 +1,7 @@
 \\ Prints crates/isowalk/tests/vectors/derived.json. Run it as: gp -q scripts/derived-vectors.gp
 \\
-\\ This is a second implementation of the rule for derived bases (docs/formats.md), and of one
-\\ exchange on each, with PARI's Weierstrass arithmetic and ellisogeny.
+\\ This is a second implementation of the rules for derived moduli, curves and bases (docs/formats.md),
+\\ and of one exchange on each, with PARI's Weierstrass arithmetic and ellisogeny.
 
 default(debugmem, 0);
 default(parisizemax, "1G");
@@ -18,12 +18,26 @@ independent(E, P, Q, n) = {
   1;
 }
 
+default_modulus(p) = {
+  foreach(['x^2 + 1, 'x^2 - 'x - 1], f, if(polisirreducible(f * Mod(1, p)), return(f)));
+  for(d = 2, oo, if(kronecker(d, p) < 0, return('x^2 - d)));
+}
+
+start_curve(i) = {
+  my(p = i.p, all = [], D = -3);
+  if(p % 4 == 3, return(6 + 0 * i));
+  while(!isfundamental(D) || qfbclassno(D) > 2 || kronecker(D, p) >= 0, D--);
+  foreach(polrootsmod(polclass(D) * i^0), j,
+    all = concat(all, Vec(polrootsmod((256 * ('x^2 - 3)^3 - j * ('x^2 - 4)) * i^0))));
+  vecsort(all, A -> Vecrev(coordinates(A)))[1];
+}
+
 basis(E, i, n) = {
   my(p = i.p, kept = List());
   for(k = 0, oo,
     my(x = k % p + (k \ p + 1) * i, y = ellordinate(E, x));
     if(#y == 0, next);
-    my(R = ellmul(E, [x, y[1]], (p + 1) / n));
+    my(R = ellmul(E, [x, y[1]], (p - kronecker(-4, p)) / n));
     if(!has_order(E, R, n), next);
     listput(kept, R);
     my(P = [R | R <- Vec(kept), !over_origin(E, R, n)]);
@@ -46,9 +60,13 @@ quotient_j(E, R, n) = {
   E.j;
 }
 
-set(why, expression, degrees) = {
-  my(p = eval(expression), i = ffgen(Mod(1, p) * ('t^2 + 1), 't), E = ellinit([0, 6, 0, 1, 0], i));
+set(why, expression, degrees, named = 0) = {
+  my(p = eval(expression), modulus = if(named, named, default_modulus(p)));
+  my(i = ffgen(Mod(1, p) * modulus, 't), A = start_curve(i), E = ellinit([0, A, 0, 1, 0], i));
   my(text = strprintf("{\"why\": \"%s\", \"p\": \"%s\"", why, expression), both = [0], total = 1);
+  if(modulus != 'x^2 + 1,
+    text = strprintf("%s, \"modulus\": \"%s\", \"named\": %s,\n  \"A\": %s", text, modulus,
+      if(named, "true", "false"), json(A)));
   for(side = 1, 2,
     my(n = eval(degrees[side]), [P, Q] = basis(E, i, n), m = 5 * n \ 7);
     my(R = elladd(E, P, ellmul(E, Q, m)));
@@ -72,8 +90,20 @@ set(why, expression, degrees) = {
     set("three spare bits", "2^124*3^77*91-1", ["2^124", "3^77"]),
     set("several primes each", "2^12*3^5*5^3*7^2*11*13*23*1009-1", ["3^5*7^2*13*23", "2^11*5^3*11*1009"]),
     set("the least prime", "11", ["4", "3"]),
-    set("over 4,000 bits", "2^2010*3^1268*3653-1", ["2^9", "3^5"])
+    set("over 4,000 bits", "2^2010*3^1268*3653-1", ["2^9", "3^5"]),
+    set("sidh-p758", "2^378*3^237*17-1", ["2^378", "3^237"], 'x^2 - 'x - 1),
+    set("sidh-p759", "2^378*3^236*89+1", ["2^378", "3^236"]),
+    set("the prime of sidh-p441", "2^216*3^137*139+1", ["2^216", "3^137"], 'x^2 - 5),
+    set("SageMath's modulus", "431", ["16", "27"], 'x^2 + 430 * 'x + 7),
+    set("a full word, and no listed extension", "2^30*3^14*2345+1", ["2^30", "3^14"]),
+    set("the least prime that is 1 mod 4", "13", ["4", "3"]),
+    set("the discriminant -3", "4*5^3*11+1", ["4", "5^3"])
   ];
+  \\ The least f for which each later discriminant is the first that is inert.
+  cofactors = [4, 1, 12, 22, 70, 176, 1506, 1386, 3640, 7960, 31046, 47626, 37420, 66746, 677640,
+    482060, 436696, 8409210];
+  foreach(cofactors, f,
+    sets = concat(sets, [set("another discriminant", Str("108*", f, "+1"), ["4", "27"])]));
   print("{\"source\": \"PARI/GP, by scripts/derived-vectors.gp\", \"sets\": [");
   print(strjoin(sets, ",\n"), "\n]}");
 }

@@ -10,9 +10,10 @@ use std::hint::black_box;
 
 use isowalk::broken::sike::Sike;
 use isowalk::rand_core::{TryCryptoRng, TryRng, utils};
-use isowalk::{Backend, BigUint, Design, Field, Params, Party, SeededRng, SharedSecret};
-use isowalk::{decode_key_file, parse_integer};
-use isowalk_kernels::{Degree, Slot, invert, limbs, mark_secret, montgomery, valgrind_errors};
+use isowalk::{Backend, BigUint, Design, Element, Field, Params, Party, Representation};
+use isowalk::{SeededRng, SharedSecret, decode_key_file, parse_integer};
+use isowalk_kernels::{Ring, Slot, has_golden_kernels, invert, limbs, montgomery};
+use isowalk_kernels::{mark_secret, valgrind_errors};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -44,12 +45,18 @@ fn kernels(backend: Backend) -> Result<()> {
     let sizes = (1..=33).chain([64, 65, 128]).filter(|n| 64 * n <= backend.max_bits());
     for (n, spare) in sizes.flat_map(|n| [0, 2, 10].map(|spare| (n, spare))) {
         let zero_words = if n <= 12 { 0..n } else { 0..2 };
-        for (z, degree) in zero_words.flat_map(|z| [(z, Degree::Fp), (z, Degree::Fp2)]) {
-            let p =
-                (BigUint::from(1u8) << (64 * n - spare)) - (BigUint::from(2u8) << (64 * z)) - 1u8;
-            let engine = montgomery(&p, degree, backend)?;
+        let rings = [Ring::Fp, Ring::Complex, Ring::Golden];
+        let cases =
+            zero_words.flat_map(|z| [(z, 0u8), (z, 2)]).flat_map(|c| rings.map(|ring| (c, ring)));
+        for ((z, plus), ring) in cases {
+            let even = (BigUint::from(1u8) << (64 * n - spare)) - (BigUint::from(4u8) << (64 * z));
+            let p = even + plus - 1u8;
+            if ring == Ring::Golden && !has_golden_kernels(&p, backend) {
+                continue;
+            }
+            let engine = montgomery(&p, ring, backend)?;
             let words = engine.shape().words;
-            let mut value = limbs::from_biguint(&(&p / 7u8), n as usize).repeat(degree as usize);
+            let mut value = limbs::from_biguint(&(&p / 7u8), n as usize).repeat(ring.degree());
             mark_secret(&mut value[..]);
             let memory = &mut vec![0; 4 * words + engine.shape().scratch];
             let a = Slot::new(0, engine.import(memory, 0, &value));
@@ -65,11 +72,69 @@ fn kernels(backend: Backend) -> Result<()> {
     Ok(())
 }
 
+/// A field's own operations on a secret. Enough sums pass any bound, and so reach its reduction.
+fn arithmetic(field: &Field) -> Result<Element> {
+    let mut bytes = vec![1; field.encoded_len()];
+    mark_secret(&mut bytes[..]);
+    let a = field.decode(&bytes)?;
+    let sum = (0..8).try_fold(a.square(), |sum, _| sum.add(&sum)?.sub(&a))?;
+    Ok(sum.mul(&a)?.square().invert().frobenius())
+}
+
+/// Barrett and radix at each length that has its own code, with both signs for radix.
+fn lengths(backend: Backend) -> Result<()> {
+    let primes = [
+        "2^5*3^0-1",
+        "2^50*3^18+1",
+        "2^73*3^38-1",
+        "2^116*3^56+1",
+        "2^137*3^84-1",
+        "2^178*3^94+1",
+        "2^213*3^110-1",
+        "2^249*3^134+1",
+        "2^293*3^162-1",
+        "2^336*3^164+1",
+        "2^353*3^184-1",
+        "2^395*3^204+1",
+        "2^431*3^220-1",
+        "2^449*3^244+1",
+        "2^509*3^256-1",
+        "2^1207*3^620-1",
+        "2^1135*3^612+1",
+    ];
+    for p in primes.map(parse_integer) {
+        let p = p?;
+        for name in
+            ["radix", "barrett", "barrett:plain"].iter().filter(|_| p.bits() <= backend.max_bits())
+        {
+            let design = Design::default().with_backend(backend).with_field(name.parse()?);
+            black_box(arithmetic(&design.fp2(&p, None)?)?.to_bytes());
+        }
+    }
+    Ok(())
+}
+
+/// Every representation of some parameters, which includes each PMNS basis, and every extension.
+fn designs(params: &Params, backend: Backend) -> Result<()> {
+    let default = Design::default().with_backend(backend);
+    let fields =
+        params.representations().into_iter().map(|field| default.clone().with_field(field));
+    let extensions = params.extensions().into_iter().flat_map(|extension| {
+        [Representation::Montgomery, Representation::Pmns(None)]
+            .map(|field| default.clone().with_field(field).with_extension(extension))
+    });
+    for design in fields.chain(extensions) {
+        black_box(arithmetic(&design.fp2(params.p(), Some(params.modulus()))?)?.to_bytes());
+    }
+    Ok(())
+}
+
 fn field_functions(backend: Backend) -> Result<()> {
     let prime = |text| parse_integer(text);
     let fields = [
         Field::fp(&prime("2^216*3^137*139+1")?, Some(backend))?,
         Field::fp(&prime("2^255-19")?, Some(backend))?,
+        Field::fp2(&prime("2^216*3^137*139+1")?, Some(backend))?,
         Field::fp2(&prime("2^256-189")?, Some(backend))?,
         Field::fp2(&prime("2^216*3^137-1")?, Some(backend))?,
     ];
@@ -83,10 +148,10 @@ fn field_functions(backend: Backend) -> Result<()> {
 }
 
 /// SIDH and SIKE from secret randomness and from stored keys. Returns two shared secrets.
-fn schemes(params: &Params, backend: Backend) -> Result<[SharedSecret; 2]> {
-    let sike = Sike::new(params, &Design::default().with_backend(backend))?;
+fn schemes(params: &Params, design: &Design) -> Result<[SharedSecret; 2]> {
+    let sike = Sike::new(params, design)?;
     let (sidh, rng) = (sike.sidh(), &mut SecretRng(SeededRng::new(b"constant time", "")));
-    assert_eq!(sidh.field().backend(), backend);
+    assert_eq!(Some(sidh.field().backend()), design.backend);
 
     let (alice, bob) = (sidh.keygen(Party::Alice, rng)?, sidh.keygen(Party::Bob, rng)?);
     black_box(sidh.derive(&bob.secret, &alice.public)?);
@@ -134,13 +199,27 @@ fn main() -> Result<()> {
     kernels(backend)?;
     field_functions(backend)?;
     hex_key_file()?;
-    let mut results = Vec::new();
-    for preset in ["toy-sidh-431", "sikep434", "sikep610", "sidh-p621", "sidh-p771"] {
-        results.extend(schemes(&Params::preset(preset)?, backend)?);
+    lengths(backend)?;
+    for preset in ["sikep503", "sidh-p441", "sidh-p736", "sidh-p771"] {
+        designs(&Params::preset(preset)?, backend)?;
+    }
+    // The other three extensions, none of the eleven, and a PMNS basis from lattice reduction.
+    for prime in ["4*5^3*17+1", "2^30*3^14*2345+1", "2^12*3^7*70309-1"] {
+        designs(&Params::from_expression(prime)?, backend)?;
+    }
+
+    let (mut results, default) = (Vec::new(), Design::default().with_backend(backend));
+    for preset in ["toy-sidh-431", "sikep434", "sikep610", "sidh-p441", "sidh-p621", "sidh-p771"] {
+        results.extend(schemes(&Params::preset(preset)?, &default)?);
     }
     // No spare bit, three spare bits, and steps of degree 5 and 7.
     for prime in ["2^124*3^77*605-1", "2^124*3^77*91-1", "4*5^21*7^31-1"] {
-        results.extend(schemes(&Params::from_expression(prime)?, backend)?);
+        results.extend(schemes(&Params::from_expression(prime)?, &default)?);
+    }
+    // The marks must reach a result through each representation.
+    let params = Params::from_expression("2^135*3^88-1")?;
+    for field in ["barrett", "barrett:plain", "radix", "pmns", "pmns2"] {
+        results.extend(schemes(&params, &default.clone().with_field(field.parse()?))?);
     }
     if errors()? > 0 {
         return Err(format!("{backend}: a branch or an address depends on a secret").into());

@@ -42,11 +42,11 @@ mod scheme;
 
 pub use ctutils::Choice;
 pub use error::{Error, ErrorKind, Result};
-pub use field::{Element, Field};
+pub use field::{Element, Extension, Field, Modulus, PmnsBasis, PmnsSize, Representation};
 pub use getrandom::SysRng;
 pub use integer::{PrimePower, parse_integer};
 pub use isowalk_kernels::Backend;
-pub use num_bigint::BigUint;
+pub use num_bigint::{BigInt, BigUint};
 pub use params::{Design, Params, ParamsRequest, Party, Torsion};
 pub use rand_core;
 pub use scheme::{SeededRng, SharedSecret, decode_key_file, read_key_file};

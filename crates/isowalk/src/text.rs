@@ -57,3 +57,12 @@ pub fn excerpt(value: impl ToString) -> String {
     }
     short
 }
+
+/// `a, b or c`.
+pub fn alternatives(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    match (items.pop().unwrap_or_default(), items.join(", ")) {
+        (last, others) if others.is_empty() => last,
+        (last, others) => format!("{others} or {last}"),
+    }
+}

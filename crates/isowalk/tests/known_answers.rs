@@ -37,9 +37,19 @@ fn sikep434() {
     check_digest("sikep434", "99ccad44bc88d1d2871ec4d9cead0cb21e9f398f18b15b0df523de568fa03297");
 }
 
+const SIKEP503: &str = "6368f9bfe5347f0ad2aabe8d963186b50f0c7250edc1161715368f4592d373ba";
+
 #[test]
 fn sikep503() {
-    check_digest("sikep503", "6368f9bfe5347f0ad2aabe8d963186b50f0c7250edc1161715368f4592d373ba");
+    check_digest("sikep503", SIKEP503);
+}
+
+#[test]
+fn sikep503_in_both_of_the_papers_pmns_bases() {
+    for basis in ["pmns:10x1", "pmns:3x3"] {
+        let file = generate(&Params::preset("sikep503").unwrap(), &design(basis), 100);
+        assert_eq!(hex::encode(Sha256::digest(&file)), SIKEP503, "{basis}");
+    }
 }
 
 #[test]

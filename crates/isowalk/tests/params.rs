@@ -66,7 +66,14 @@ fn wrong_values_are_refused_with_their_cause() {
     let cases = [
         (MINIMAL.replace("431", "1727"), InvalidParams, "p is composite: 11 divides it"),
         (MINIMAL.replace("431", "1"), InvalidParams, "not prime"),
-        (MINIMAL.replace("431", "433"), Unsupported, "p is 1 mod 4"),
+        (
+            format!("modulus = \"x^2+1\"\n{}", MINIMAL.replace("431", "433")),
+            InvalidParams,
+            "x^2+1 is reducible: it needs p = 3 mod 4, and p is 1 mod 4. Use x^2+5, x^2-5 or x^2-x-1",
+        ),
+        (MINIMAL.replace("431", "433").replace("16", "32"), InvalidParams, "does not divide p - 1"),
+        (format!("A = 6\n{}", MINIMAL.replace("431", "433")), InvalidParams, "not supersingular"),
+        (MINIMAL.replace("16", "10"), InvalidParams, "divides p - 1, and 4 does not divide p - 1"),
         (MINIMAL.replace("431", "\"9^9^9\""), Limit, "8192 bits"),
         (MINIMAL.replace("431", "\"2^8192+3\""), Limit, "p has 8193 bits"),
         (MINIMAL.replace("16", "32"), InvalidParams, "Alice's degree does not divide p + 1"),
@@ -97,8 +104,9 @@ fn wrong_values_are_refused_with_their_cause() {
             "reads format 1, not 2",
         ),
         (toy.replace("\"sidh\"", "\"rsa\""), Unsupported, "`rsa` is not supported"),
-        (toy.replace("x^2+1", "x^2+2"), Unsupported, "`x^2+2` is not supported"),
-        (toy.replace("x^2+1", "x*2+1"), Unsupported, "is not supported"),
+        (toy.replace("x^2+1", "x^2+3x+2"), InvalidParams, "its discriminant is a square mod p"),
+        (toy.replace("x^2+1", "x^2+2"), InvalidParams, "basis is wrong"),
+        (toy.replace("x^2+1", "x*2+1"), Malformed, "line 5: modulus: `x*2+1` is no quadratic"),
         (toy.replace("xPmQ", "xPQ"), Malformed, "line 14: `alice.xPQ` is unknown"),
         (toy.replacen("xPmQ", "# xPmQ", 1), Malformed, "`alice.xPmQ` is missing"),
         (toy.replace(x_p, "[1, 2, 3]"), Malformed, "found 3 values"),
@@ -131,6 +139,37 @@ fn a_prime_degree_past_the_limit_is_named() {
         );
     }
     assert_refused(Params::from_expression("2^127-1"), InvalidParams, "no prime factor left");
+}
+
+#[test]
+fn primes_n_plus_1_need_4_in_n_and_an_inert_discriminant() {
+    let cases = [
+        (
+            "2*3^42*5^25+1",
+            InvalidParams,
+            "p - 1 is far smoother than p + 1, but 4 does not divide p - 1",
+        ),
+        ("2*3^40*5^25-1", InvalidParams, "4 does not divide p + 1"),
+        ("108*1244880+1", Unsupported, "no discriminant of class number one or two is inert"),
+    ];
+    for (p, kind, message) in cases {
+        assert_refused(Params::from_expression(p), kind, message);
+    }
+}
+
+#[test]
+fn the_start_curves_of_the_papers_primes_have_their_discriminants() {
+    // The j-invariants of the discriminants -7 and -11.
+    for (p, minus_j) in [("2^216*3^137*139+1", 3375u32), ("2^378*3^236*89+1", 32768)] {
+        let params = Params::from_expression(p).unwrap();
+        assert_eq!(Params::from_toml(&params.to_toml()).unwrap().p_expression(), p);
+        let field = Design::default().fp2(params.p(), Some(params.modulus())).unwrap();
+        let small = |n: u32| field.element(&[n.into()]).unwrap();
+        let u = field.element(params.start_curve()).unwrap().square();
+        let (cubed, lower) = (u.sub(&small(3)).unwrap(), u.sub(&small(4)).unwrap());
+        let numerator = cubed.square().mul(&cubed).unwrap().mul(&small(256)).unwrap();
+        assert_eq!(numerator.add(&lower.mul(&small(minus_j)).unwrap()).unwrap(), small(0));
+    }
 }
 
 /// Damaged files must end in an answer, and any that is accepted must be sound.

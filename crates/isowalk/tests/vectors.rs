@@ -4,7 +4,7 @@ mod common;
 
 use common::*;
 use isowalk::broken::{sidh::Sidh, sike::Sike};
-use isowalk::{BigUint, Design, Params, ParamsRequest, Party};
+use isowalk::{BigUint, Design, Modulus, Params, ParamsRequest, Party};
 use serde_json::Value;
 
 #[test]
@@ -55,9 +55,9 @@ fn parameter_file(set: &Value) -> String {
 }
 
 #[test]
-fn j_invariants_match_for_every_set_over_x2_plus_1() {
+fn j_invariants_match_for_every_set() {
     let (mut checked, mut presets) = (0, 0);
-    for set in sets("sidh.json").iter().filter(|set| set["poly"] == "x^2 + 1") {
+    for set in &sets("sidh.json") {
         let params = Params::from_toml(&parameter_file(set)).unwrap();
         if let Ok(preset) = Params::preset(text(&set["name"])) {
             assert_eq!(preset, params);
@@ -80,19 +80,28 @@ fn j_invariants_match_for_every_set_over_x2_plus_1() {
         }
         checked += 1;
     }
-    assert_eq!((checked, presets), (10, 4));
+    assert_eq!((checked, presets), (12, 5));
 }
 
 #[test]
-fn derived_bases_and_their_exchanges_match_pari() {
+fn derived_curves_and_bases_and_their_exchanges_match_pari() {
     for set in sets("derived.json") {
         let (p, mut request) = (number(&set["p"]), ParamsRequest::default());
         request.alice = Some(number(&set["alice"]["degree"]));
         request.bob = Some(number(&set["bob"]["degree"]));
+        let modulus = set["modulus"].as_str().map(|text| text.parse::<Modulus>().unwrap());
+        request.modulus = modulus.clone().filter(|_| set["named"] == true);
         let mut public_keys = Vec::new();
         for design in designs(&p) {
             let params = Params::generate(&p, &request, &design).unwrap();
             let sidh = Sidh::new(&params, &design).unwrap();
+            if modulus.is_some() {
+                assert_eq!(*sidh.field(), design.fp2(&p, modulus.as_ref()).unwrap());
+                assert_eq!(*params.start_curve(), coordinates(&set["A"]), "{}", set["p"]);
+            }
+            if text(&set["why"]).starts_with("sidh-p") {
+                assert_eq!(params, Params::preset(text(&set["why"])).unwrap());
+            }
             let [alice, bob] = Party::BOTH.map(|party| {
                 assert_eq!(
                     *params.torsion(party).basis(),

@@ -46,7 +46,10 @@ impl Routine {
     }
 
     pub fn call(&mut self, name: &str) {
-        let symbol = format!("{name}_{}", self.limbs);
+        self.call_symbol(format!("{name}_{}", self.limbs));
+    }
+
+    pub fn call_symbol(&mut self, symbol: String) {
         emit!(self, "call {{{symbol}}}");
         if !self.callees.contains(&symbol) {
             self.callees.push(symbol);
@@ -56,6 +59,22 @@ impl Routine {
     pub fn point(&mut self, register: &str, Words(base, index): Words) {
         let offset = 8 * index;
         emit!(self, "lea {register}, [{base}+{offset}]");
+    }
+
+    /// Saves the first `count` of the six registers that a caller keeps, runs `body` with `bytes` of
+    /// stack, and returns.
+    pub fn with_frame(&mut self, count: usize, bytes: usize, body: impl FnOnce(&mut Self)) {
+        let saved = &["rbx", "rbp", "r12", "r13", "r14", "r15"][..count];
+        for register in saved {
+            emit!(self, "push {register}");
+        }
+        emit!(self, "sub rsp, {bytes}");
+        body(self);
+        emit!(self, "add rsp, {bytes}");
+        for register in saved.iter().rev() {
+            emit!(self, "pop {register}");
+        }
+        emit!(self, "ret");
     }
 
     pub fn to_rust(&self) -> String {
@@ -76,6 +95,14 @@ impl Routine {
             let out = out.at(j);
             emit!(self, "mov {out}, rax");
         }
+    }
+
+    /// out = a.
+    pub fn copy(&mut self, out: Words, a: Words) {
+        self.store_each(out, |r, j| {
+            let a = a.at(j);
+            emit!(r, "mov rax, {a}");
+        });
     }
 
     /// out = a + b.

@@ -2,7 +2,7 @@
 //!
 //! Each row of the product is followed at once by its row of the reduction, so no double-length
 //! value goes through memory. The rows are unrolled, which needs one subroutine for each count z of
-//! low zero words in p + 1. The modulus picks one when it is built.
+//! low zero words in p + 1 or p - 1. The modulus picks one when it is built.
 
 use crate::asm::{Routine, Words, emit};
 use crate::products::{self, Frame};
@@ -12,39 +12,46 @@ pub const MAX_LIMBS: usize = REGISTERS.len() - 1;
 const REGISTERS: [&str; 13] =
     ["r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "rbx", "rbp", "rcx", "rsi", "rdi"];
 
+/// What the rows multiply. x is behind `Frame::multiplier`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rows {
+    /// x·y, with y in the frame's first operand.
+    Product,
+    /// x^2, with what `double` leaves in the frame. Row i is x[i]·(x[i] + twice the words above it).
+    Square,
+}
+
+impl Rows {
+    pub const BOTH: [Self; 2] = [Self::Product, Self::Square];
+
+    fn name(self) -> &'static str {
+        ["product", "square"][self as usize]
+    }
+}
+
 /// Word j of the window before a row. For j = n it is the register that is free.
 fn word(n: usize, row: usize, j: usize) -> &'static str {
     REGISTERS[(row + j) % (n + 1)]
 }
 
-/// window = (window + x·y)/R mod p, with x behind `Frame::multiplier` and y in the frame.
-/// As y + p <= R, the window stays below R and no carry leaves the free register.
-pub fn subroutine(n: usize, z: usize) -> Routine {
-    let mut r = Routine::new(&format!("fused_{z}"), n, "");
-    let frame = Frame::new(n);
-    // The return address shifts the frame.
-    let [multiplier, factor, y, modulus] =
-        [frame.multiplier, frame.factor, frame.operands[0], frame.block].map(|at| at.skip(1));
-    let (multiplier, factor) = (multiplier.at(0), factor.at(0));
+/// window = (window + the product)/R mod p. As y + p <= R, the window stays below R and no carry
+/// leaves the free register.
+pub fn reducing(n: usize, rows: Rows, z: usize) -> Routine {
+    let mut r = Routine::new(&format!("fused_{}_{z}", rows.name()), n, "");
+    let frame = Frame::new(n).after_call();
+    let (factor, flip) = (frame.factor.at(0), frame.flip.at(0));
     for i in 0..n {
         let word = |j| word(n, i, j);
-        let (bottom, top, x) = (word(0), word(n), Words("rdx", 0).at(i));
-        emit!(r, "mov rdx, {multiplier}", "mov rdx, {x}", "xor eax, eax");
-        for j in 0..n {
-            let (low, high, y) = (word(j), word(j + 1), y.at(j));
-            emit!(r, "mulx {top}, rax, {y}", "adox {low}, rax");
-            if j + 1 < n {
-                emit!(r, "adcx {high}, {top}");
-            }
-        }
-        emit!(r, "mov eax, 0", "adox {top}, rax", "adc {top}, 0", "mov rdx, {bottom}");
-        if z == 0 {
-            emit!(r, "imul rdx, {factor}");
+        let (bottom, top) = (word(0), word(n));
+        product_row(&mut r, &frame, rows, i);
+        // Each `xor` also clears both carry flags.
+        match z {
+            0 => emit!(r, "mov rdx, {bottom}", "imul rdx, {factor}", "xor eax, eax"),
+            _ => emit!(r, "xor {bottom}, {flip}", "mov rdx, {bottom}"),
         }
         // The bottom word is finished, so its register takes the high halves.
-        emit!(r, "xor eax, eax");
         for j in z..n {
-            let (low, high, m) = (word(j), word(j + 1), modulus.at(j - z));
+            let (low, high, m) = (word(j), word(j + 1), frame.block.at(j - z));
             if j == 0 {
                 // Only the carry of this sum matters, and it is set unless the word is zero.
                 emit!(r, "mov rax, -1", "adcx rax, {bottom}", "mulx {bottom}, rax, {m}");
@@ -57,6 +64,35 @@ pub fn subroutine(n: usize, z: usize) -> Routine {
     }
     emit!(r, "ret");
     r
+}
+
+fn product_row(r: &mut Routine, frame: &Frame, rows: Rows, i: usize) {
+    let n = r.limbs;
+    let (top, multiplier, x) = (word(n, i, n), frame.multiplier.at(0), Words("rdx", 0).at(i));
+    emit!(r, "mov rdx, {multiplier}", "mov rdx, {x}", "xor eax, eax");
+    for j in if rows == Rows::Square { i..n } else { 0..n } {
+        let y = match rows {
+            Rows::Square if j == i => "rdx".into(),
+            Rows::Square if j == i + 1 => frame.shifted.at(j),
+            _ => frame.operands[0].at(j),
+        };
+        let (low, high) = (word(n, i, j), word(n, i, j + 1));
+        emit!(r, "mulx {top}, rax, {y}", "adox {low}, rax");
+        if j + 1 < n {
+            emit!(r, "adcx {high}, {top}");
+        }
+    }
+    emit!(r, "mov eax, 0", "adox {top}, rax", "adc {top}, 0");
+}
+
+/// Prepares a square: 2x in the frame's first operand, and each word of x shifted on its own.
+pub fn double(r: &mut Routine, frame: &Frame, x: Words) {
+    for j in 0..r.limbs {
+        let (x, twice, shifted) = (x.at(j), frame.operands[0].at(j), frame.shifted.at(j));
+        let add = if j == 0 { "add" } else { "adc" };
+        emit!(r, "mov rax, {x}", "lea r10, [rax+rax]", "mov {shifted}, r10");
+        emit!(r, "{add} rax, rax", "mov {twice}, rax");
+    }
 }
 
 /// Copies what the subroutine needs of the reducer in `rcx` to the frame, 16 bytes at a time.
@@ -72,20 +108,45 @@ pub fn prepare(r: &mut Routine, frame: &Frame) {
     }
 }
 
-/// One coordinate of the output: (T + x·y)/R, where y is the frame's first operand.
-pub fn coordinate(r: &mut Routine, frame: &Frame, index: usize, x: Words, t: Option<Words>) {
-    let (n, multiplier) = (r.limbs, frame.multiplier.at(0));
+/// Points the rows at x, and fills the window from `seed`.
+fn start(r: &mut Routine, frame: &Frame, x: Words, seed: impl Fn(usize) -> String) {
+    let multiplier = frame.multiplier.at(0);
     r.point("rax", x);
     emit!(r, "mov {multiplier}, rax");
-    for j in 0..n {
-        let register = word(n, 0, j);
-        match t.map(|t| t.at(j)) {
-            Some(low) => emit!(r, "mov {register}, {low}"),
-            None => emit!(r, "xor {register}, {register}"),
-        }
+    for j in 0..r.limbs {
+        let (register, seed) = (word(r.limbs, 0, j), seed(j));
+        emit!(r, "mov {register}, {seed}");
     }
-    let (reducer, out) = (products::REDUCER, products::OUT);
-    emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+32]", "mov rdx, {out}");
+}
+
+/// The frame's shared product T, with no reduction. It starts from `Reducer::flip` in each word.
+pub fn shared(r: &mut Routine, frame: &Frame, rows: Rows, x: Words) {
+    let n = r.limbs;
+    start(r, frame, x, |_| frame.flip.at(0));
+    for i in 0..n {
+        product_row(r, frame, rows, i);
+        let (bottom, low) = (word(n, i, 0), frame.shared.at(i));
+        emit!(r, "mov {low}, {bottom}");
+    }
+    for j in 0..n {
+        let (register, high) = (word(n, n, j), frame.shared.at(2 * n + j));
+        emit!(r, "mov {high}, {register}");
+    }
+}
+
+/// One coordinate of the output: (T + the product)/R.
+pub fn coordinate(
+    r: &mut Routine,
+    frame: &Frame,
+    index: usize,
+    (rows, x): (Rows, Words),
+    t: Option<Words>,
+) {
+    let n = r.limbs;
+    start(r, frame, x, |j| t.map_or("0".into(), |t| t.at(j)));
+    // The offset of `Reducer::fused`.
+    let (reducer, out, entry) = (products::REDUCER, products::OUT, 40 + 8 * rows as usize);
+    emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+{entry}]", "mov rdx, {out}");
     for j in 0..n {
         let (register, out) = (word(n, n, j), Words("rdx", index * n).at(j));
         if let Some(high) = t.map(|t| t.at(2 * n + j)) {

@@ -2,11 +2,15 @@
 
 mod asm;
 mod fused;
+mod inline;
 mod linear;
+mod polynomials;
 mod products;
 mod rows;
 
 use std::{env, fs, path::Path};
+
+use fused::Rows;
 
 const MAX_LIMBS: usize = 32;
 
@@ -18,18 +22,23 @@ fn main() -> std::io::Result<()> {
         let routines = [linear::routines(n), products::routines(n)].concat();
         let fields: String =
             routines.iter().map(|r| format!("{}: {}, ", r.name, r.symbol())).collect();
-        let zero_words = if n <= fused::MAX_LIMBS { 0..n } else { 0..0 };
-        let fused: Vec<_> = zero_words.map(|z| fused::subroutine(n, z)).collect();
-        let fused_names: String = fused.iter().map(|r| r.symbol() + ", ").collect();
+        let short = n <= fused::MAX_LIMBS;
+        let golden = Vec::from_iter(short.then(|| products::golden(n)));
+        let fused = (0..n).filter(|_| short).map(|z| Rows::BOTH.map(|r| fused::reducing(n, r, z)));
+        let fused: Vec<_> = fused.collect();
+        let names = |[a, b]: &[asm::Routine; 2]| format!("[{}, {}]", a.symbol(), b.symbol());
         table += &format!(
-            "Entry {{ routines: Routines {{ {fields}}}, fused: &[{fused_names}], \
-             reduce_any: reduce_any_{n}, reduce_friendly: reduce_friendly_{n} }},\n"
+            "Entry {{ routines: Routines {{ {fields}golden: {} }}, fused: &[{}], \
+             reduce_any: reduce_any_{n}, reduce_friendly: reduce_friendly_{n} }},\n",
+            golden.first().map_or("None".into(), |pair| format!("Some({})", names(pair))),
+            fused.iter().map(names).collect::<Vec<_>>().join(", "),
         );
-        source.extend(
-            [routines, rows::subroutines(n), fused].concat().iter().map(asm::Routine::to_rust),
-        );
+        let all = [routines, golden.concat(), rows::subroutines(n), fused.concat()].concat();
+        source.extend(all.iter().map(asm::Routine::to_rust));
     }
     source += &format!("static TABLE: [Entry; {MAX_LIMBS}] = [\n{table}];\n");
     let out = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
+    fs::write(Path::new(&out).join("inline.rs"), inline::source())?;
+    fs::write(Path::new(&out).join("polynomials.rs"), polynomials::source())?;
     fs::write(Path::new(&out).join("adx.rs"), source)
 }

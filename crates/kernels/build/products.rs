@@ -2,11 +2,10 @@
 //! `scalar::Routines` states what each computes and its bounds.
 
 use crate::asm::{Routine, Words, emit};
-use crate::fused;
+use crate::fused::{self, Rows};
 
 const PARAMETERS: &str =
     "_: *mut u64, _: *const u64, _: *const u64, _: &Reducer, _: *const u64, _: *const u64";
-const SAVED: [&str; 6] = ["rbx", "rbp", "r12", "r13", "r14", "r15"];
 
 // The frame's first words: where the row loop ends, then the arguments.
 const END: &str = "qword ptr [rsp]";
@@ -21,23 +20,39 @@ pub struct Frame {
     /// For `fused`: the address of the multiplier, and -1/p mod 2^64.
     pub multiplier: Words,
     pub factor: Words,
+    /// A copy of `Reducer::flip`.
+    pub flip: Words,
     pub operands: [Words; 2],
     /// Two blocks of 3n words: a product's low half, room for the reduction to run on into, and
     /// the product's high half. `fused` keeps the modulus in the second.
     pub shared: Words,
     pub block: Words,
+    /// For the squares of `fused`, inside the second block.
+    pub shifted: Words,
     bytes: usize,
 }
 
 impl Frame {
     pub fn new(n: usize) -> Self {
-        let at = |multiple: usize| Words("rsp", 8 + multiple * n);
+        Self::at(n, 0)
+    }
+
+    /// The same frame from inside a subroutine, where the return address shifts it.
+    pub fn after_call(&self) -> Self {
+        Self::at(self.operands[1].1 - self.operands[0].1, 1)
+    }
+
+    fn at(n: usize, start: usize) -> Self {
+        let word = |index: usize| Words("rsp", start + index);
+        let at = |multiple: usize| word(10 + multiple * n);
         Self {
-            multiplier: Words("rsp", 6),
-            factor: Words("rsp", 7),
+            multiplier: word(6),
+            factor: word(7),
+            flip: word(8),
             operands: [at(0), at(1)],
             shared: at(2),
             block: at(5),
+            shifted: at(7),
             bytes: 8 * at(8).1,
         }
     }
@@ -49,24 +64,24 @@ pub fn routines(n: usize) -> Vec<Routine> {
         framed("mul_mod", n, mul_mod),
         framed("mul_fp2", n, mul_fp2),
         framed("sqr_fp2", n, sqr_fp2),
+        framed("multiply", n, multiply_wide),
+        framed("divide", n, divide_wide),
     ]
+}
+
+pub fn golden(n: usize) -> [Routine; 2] {
+    [framed("mul_golden", n, mul_golden), framed("sqr_golden", n, sqr_golden)]
 }
 
 fn framed(name: &'static str, n: usize, body: fn(&mut Routine, &Frame)) -> Routine {
     let mut r = Routine::new(name, n, PARAMETERS);
     let frame = Frame::new(n);
-    let bytes = frame.bytes;
-    for register in SAVED {
-        emit!(r, "push {register}");
-    }
-    emit!(r, "sub rsp, {bytes}", "mov {OUT}, rdi", "mov {A}, rsi", "mov {B}, rdx");
-    emit!(r, "mov {REDUCER}, rcx", "mov {FIRST}, r8");
-    body(&mut r, &frame);
-    emit!(r, "add rsp, {bytes}");
-    for register in SAVED.iter().rev() {
-        emit!(r, "pop {register}");
-    }
-    emit!(r, "ret");
+    r.with_frame(6, frame.bytes, |r| {
+        let flip = frame.flip.at(0);
+        emit!(r, "mov {OUT}, rdi", "mov {A}, rsi", "mov {B}, rdx", "mov {REDUCER}, rcx");
+        emit!(r, "mov {FIRST}, r8", "mov rax, [rcx+32]", "mov {flip}, rax");
+        body(r, &frame);
+    });
     r
 }
 
@@ -82,8 +97,19 @@ fn multiply(r: &mut Routine, subroutine: &str, block: Words, x: Words, y: Words)
 
 /// Reduces the block's low half, and returns the two parts whose sum is the result.
 /// `rdi` is left pointing at the output. The offsets are those of `scalar::Reducer`.
-fn reduce(r: &mut Routine, block: Words) -> [Words; 2] {
-    let n = r.limbs;
+fn reduce(r: &mut Routine, frame: &Frame) -> [Words; 2] {
+    let (n, block, flip) = (r.limbs, frame.block, frame.flip.at(0));
+    // Adds R - 1 where the reducer asks for it.
+    emit!(r, "mov rax, {flip}", "test rax, rax", "jz 3f");
+    for j in 0..n {
+        let low = block.at(j);
+        emit!(r, "adc {low}, rax");
+    }
+    for j in 0..n {
+        let high = block.at(2 * n + j);
+        emit!(r, "adc {high}, 0");
+    }
+    emit!(r, "3:");
     r.point("rdi", block);
     emit!(r, "mov rdx, {REDUCER}", "mov rsi, [rdx+8]", "mov rcx, [rdx+16]", "add rdi, [rdx+24]");
     r.point("rax", Words("rdi", n));
@@ -93,13 +119,29 @@ fn reduce(r: &mut Routine, block: Words) -> [Words; 2] {
 
 fn mul(r: &mut Routine, frame: &Frame) {
     multiply(r, "product", frame.block, Words("rdx", 0), Words("rsi", 0));
-    let [low, high] = reduce(r, frame.block);
+    let [low, high] = reduce(r, frame);
+    r.sum(Words("rdi", 0), low, high);
+}
+
+fn multiply_wide(r: &mut Routine, frame: &Frame) {
+    let (n, out) = (r.limbs, Words("rdi", 0));
+    multiply(r, "product", frame.block, Words("rdx", 0), Words("rsi", 0));
+    emit!(r, "mov rdi, {OUT}");
+    r.copy(out, frame.block);
+    r.copy(out.skip(n), frame.block.skip(2 * n));
+}
+
+fn divide_wide(r: &mut Routine, frame: &Frame) {
+    let (n, a) = (r.limbs, Words("rsi", 0));
+    r.copy(frame.block, a);
+    r.sum(frame.block.skip(2 * n), a.skip(n), Words("r8", 0));
+    let [low, high] = reduce(r, frame);
     r.sum(Words("rdi", 0), low, high);
 }
 
 fn mul_mod(r: &mut Routine, frame: &Frame) {
     multiply(r, "product", frame.block, Words("rdx", 0), Words("rsi", 0));
-    let parts = reduce(r, frame.block);
+    let parts = reduce(r, frame);
     emit!(r, "mov rcx, {FIRST}");
     r.sum_mod(Words("rdi", 0), parts, Words("rcx", 0), frame.operands[0]);
 }
@@ -108,11 +150,11 @@ fn mul_mod(r: &mut Routine, frame: &Frame) {
 fn coordinate(r: &mut Routine, frame: &Frame, index: usize, x: Words, t: Option<Words>) {
     let n = r.limbs;
     if n <= fused::MAX_LIMBS {
-        return fused::coordinate(r, frame, index, x, t);
+        return fused::coordinate(r, frame, index, (Rows::Product, x), t);
     }
     let subroutine = if t.is_some() { "product_plus" } else { "product" };
     multiply(r, subroutine, frame.block, x, frame.operands[0]);
-    let ([low, high], out) = (reduce(r, frame.block), Words("rdi", index * n));
+    let ([low, high], out) = (reduce(r, frame), Words("rdi", index * n));
     match t {
         Some(t) => r.sum3(out, low, high, t.skip(2 * n)),
         None => r.sum(out, low, high),
@@ -145,4 +187,32 @@ fn sqr_fp2(r: &mut Routine, frame: &Frame) {
     emit!(r, "mov rsi, {A}");
     r.sum(y, a, a.skip(n));
     coordinate(r, frame, 0, difference, None);
+}
+
+/// In the normal basis of x^2 - x - 1: T = (a0 - a1)(b0 - b1), and each ci is T + ai·bi.
+fn mul_golden(r: &mut Routine, frame: &Frame) {
+    let (n, [y, x], a, b) = (r.limbs, frame.operands, Words("rsi", 0), Words("rdx", 0));
+    fused::prepare(r, frame);
+    r.difference_plus(y, a, a.skip(n), Words("r8", 0));
+    r.difference_plus(x, b, b.skip(n), Words("r9", 0));
+    fused::shared(r, frame, Rows::Product, x);
+    for i in 0..2 {
+        emit!(r, "mov rsi, {A}", "mov rdx, {B}");
+        r.copy(y, a.skip(i * n));
+        fused::coordinate(r, frame, i, (Rows::Product, b.skip(i * n)), Some(frame.shared));
+    }
+}
+
+/// T = (a0 - a1)^2, and each ci is T + ai^2.
+fn sqr_golden(r: &mut Routine, frame: &Frame) {
+    let (n, difference, a) = (r.limbs, frame.operands[1], Words("rsi", 0));
+    fused::prepare(r, frame);
+    r.difference_plus(difference, a, a.skip(n), Words("r8", 0));
+    fused::double(r, frame, difference);
+    fused::shared(r, frame, Rows::Square, difference);
+    for i in 0..2 {
+        emit!(r, "mov rsi, {A}");
+        fused::double(r, frame, a.skip(i * n));
+        fused::coordinate(r, frame, i, (Rows::Square, a.skip(i * n)), Some(frame.shared));
+    }
 }

@@ -127,9 +127,10 @@ pub fn subroutines(n: usize) -> Vec<Routine> {
     }
     window.store(&mut product, high_half);
 
-    // Starts from the low half of the shared product. The return address shifts the frame.
+    // Starts from the low half of the shared product.
+    let frame = Frame::new(n).after_call();
     let mut product_plus = Routine::new("product_plus", n, "");
-    window.load(&mut product_plus, Frame::new(n).shared.skip(1));
+    window.load(&mut product_plus, frame.shared);
     window.run(&mut product_plus, fetch_multiplier);
     window.store(&mut product_plus, high_half);
 
@@ -142,11 +143,16 @@ pub fn subroutines(n: usize) -> Vec<Routine> {
     });
     window.store(&mut any, OUT);
 
-    // For p + 1 = y·2^(64z): each quotient digit is the finished word z places down, so this is
-    // a plain product. Here n is the length of y, and z only sets `rdi` and `rcx`.
+    // For p ± 1 = y·2^(64z): each quotient digit is the finished word z places down, or its
+    // complement, so this is a plain product. Here n is the length of y, and z only sets `rdi` and
+    // `rcx`. The frame's first words are the same for every length.
     let mut friendly = Routine::new("reduce_friendly", n, "");
     window.load(&mut friendly, OUT);
-    window.run(&mut friendly, fetch_multiplier);
+    window.run(&mut friendly, |r| {
+        let flip = frame.flip.at(0);
+        fetch_multiplier(r);
+        emit!(r, "xor rdx, {flip}");
+    });
     window.store(&mut friendly, OUT);
 
     let mut all = vec![product, any, friendly];

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use num_bigint::BigUint;
+
+use crate::EngineError;
+
 /// The instructions that field arithmetic runs on. Every back end gives the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -49,6 +53,11 @@ impl Backend {
         if self == Self::Portable { crate::MAX_BITS } else { 2048 }
     }
 
+    /// Whether it computes one product at a time, and so runs every representation.
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Adx | Self::Portable)
+    }
+
     /// Whether this CPU has the back end's instructions.
     pub fn is_available(self) -> bool {
         #[cfg(target_arch = "x86_64")]
@@ -65,6 +74,15 @@ impl Backend {
             Self::IfmaOnPlainLanes => true,
             other => other == Self::Portable,
         }
+    }
+
+    /// Fails unless the back end takes a prime of this size, and this CPU runs it.
+    #[doc(hidden)]
+    pub fn check(self, p: &BigUint) -> Result<(), EngineError> {
+        if p.bits() > self.max_bits() {
+            return Err(EngineError::TooLarge { backend: self, bits: p.bits() });
+        }
+        self.is_available().then_some(()).ok_or(EngineError::Unavailable(self))
     }
 
     /// Every back end and emulation that tests can run here. Prints those that they cannot.

@@ -1,14 +1,24 @@
 //! The one interface between formulas and arithmetic.
 
-use crate::Mask;
+use crate::{Mask, limbs};
 
-/// Which field an engine computes in.
+/// Which field a Montgomery engine computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Degree {
+pub enum Ring {
     /// Fp.
-    Fp = 1,
-    /// Fp2 = Fp\[i\] with i^2 = -1.
-    Fp2 = 2,
+    Fp,
+    /// Fp2 = Fp\[i\] with i^2 = -1, in the basis (1, i).
+    Complex,
+    /// Fp2 = Fp\[g\] with g^2 = g + 1, in the normal basis (g, 1 - g).
+    Golden,
+}
+
+impl Ring {
+    /// The coordinates of an element.
+    #[inline(always)]
+    pub fn degree(self) -> usize {
+        if self == Self::Fp { 1 } else { 2 }
+    }
 }
 
 /// Where an element is in the workspace, and how large it may be. Both are public.
@@ -28,7 +38,7 @@ impl Slot {
         (self.0 >> 16) as usize
     }
 
-    /// No coordinate exceeds this multiple of p in absolute value.
+    /// No coordinate exceeds this multiple of the engine's zero, most often p, in absolute value.
     #[inline(always)]
     pub fn bound(self) -> u32 {
         (self.0 as u16).into()
@@ -50,6 +60,13 @@ pub struct Costs {
     pub add: u64,
 }
 
+impl Costs {
+    /// For an engine that computes one product at a time.
+    pub fn scalar(mul: u64, sqr: u64, add: u64) -> Self {
+        Self { mul_pair: 2 * mul, sqr_pair: 2 * sqr, mul_quad: 4 * mul, sqr_quad: 4 * sqr, add }
+    }
+}
+
 /// What a caller must know to lay out and bound an engine's elements.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -65,6 +82,8 @@ pub struct Shape {
     pub max_sum: u32,
     /// The limit on the product of two factors' bounds.
     pub max_product: u32,
+    /// A bound that [`Engine::reduce`] reaches from any larger one. Two of it fit both limits.
+    pub reduced: u32,
     /// The costs of operations.
     pub costs: Costs,
 }
@@ -95,12 +114,12 @@ pub trait Engine: Send + Sync {
     /// Independent squares.
     fn sqr_many(&self, memory: &mut [u64], out: usize, values: &[Slot]) -> u32;
 
-    /// The same value with a lower bound, if that is above a product's.
+    /// The same value with a lower bound, if that is above [`Shape::reduced`].
     fn reduce(&self, memory: &mut [u64], out: usize, a: Slot) -> u32;
 
     /// Exchanges two elements in the instances where `mask` is set.
     fn cswap(&self, a: &mut [u64], b: &mut [u64], mask: Mask) {
-        crate::limbs::swap_if(a, b, mask.word(0));
+        limbs::swap_if(a, b, mask.word(0));
     }
 
     /// Converts from integers below p: for each instance, each coordinate's 64-bit limbs.
@@ -108,6 +127,50 @@ pub trait Engine: Send + Sync {
 
     /// The inverse of [`Engine::import`]. `memory` from `free` on is room for one result.
     fn export(&self, memory: &mut [u64], free: usize, a: Slot, limbs: &mut [u64]);
+
+    /// The two halves of a product in Fp, if the engine has them apart.
+    fn unreduced(&self) -> Option<&dyn Unreduced> {
+        None
+    }
+}
+
+/// Products whose reduction waits, so that a sum of them needs only one.
+///
+/// An engine that has them holds each element as one integer and does not reduce its sums. A wide
+/// value is one integer too, in two's complement. Operands and results are placed as for an
+/// [`Engine`], whose scratch is enough.
+pub trait Unreduced {
+    /// Words in a wide value.
+    fn wide_words(&self) -> usize;
+
+    /// The limit on a wide value, in products of two factors of bound 1.
+    fn max_bound(&self) -> u32;
+
+    /// The wide product of two elements.
+    fn multiply(&self, memory: &mut [u64], out: usize, a: Slot, b: Slot);
+
+    /// The wide square of an element.
+    fn square(&self, memory: &mut [u64], out: usize, a: Slot);
+
+    /// The element for the wide value at the offset `wide`. Returns its bound.
+    fn divide(&self, memory: &mut [u64], out: usize, wide: usize) -> u32;
+
+    /// a + b, or a - b, of wide values.
+    fn combine(&self, out: &mut [u64], a: &[u64], b: &[u64], subtract: bool) {
+        match subtract {
+            true => limbs::chain(out, a, b, limbs::sub_borrow),
+            false => limbs::chain(out, a, b, limbs::add_carry),
+        }
+    }
+
+    /// a·2^bits of an element or a wide value, where `bits` is small. For a negative `bits`, a is
+    /// not negative and the quotient is exact.
+    fn shift(&self, out: &mut [u64], a: &[u64], bits: i32) {
+        match bits {
+            0.. => limbs::shift_left(out, a, bits.unsigned_abs()),
+            _ => limbs::shift_right(out, a, bits.unsigned_abs()),
+        }
+    }
 }
 
 /// Workspace memory as the kernels' raw pointers, each checked to be in range.

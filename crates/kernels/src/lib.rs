@@ -10,14 +10,18 @@ mod engine;
 mod inverse;
 pub mod limbs;
 mod montgomery;
+mod polynomial;
+pub mod rows;
 mod scalar;
 mod secrecy;
 mod vector;
 
 pub use backend::{Backend, cpu_name};
-pub use engine::{Costs, Degree, Engine, Shape, Slot};
+pub use engine::{Costs, Engine, Ring, Shape, Slot, Unreduced};
 pub use inverse::invert;
-pub use montgomery::{EngineError, montgomery};
+pub use montgomery::{EngineError, has_golden_kernels, montgomery};
+pub use polynomial::Polynomials;
+pub use scalar::Integers;
 pub use secrecy::{Mask, declassify, mark_secret, valgrind_errors};
 
 /// The size of the largest prime.

@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use crate::secrecy::spread;
+use crate::secrecy::opaque;
+pub use crate::secrecy::spread;
 
 /// The low `count` limbs of a public integer.
 pub fn from_biguint(value: &BigUint, count: usize) -> Vec<u64> {
@@ -36,6 +37,7 @@ pub fn is_zero(limbs: &[u64]) -> u64 {
 }
 
 /// 1 if a < b, and otherwise 0. The lengths are equal.
+#[inline(always)]
 pub fn is_less(a: &[u64], b: &[u64]) -> u64 {
     a.iter().zip(b).fold(0, |borrow, (&a, &b)| sub_borrow(a, b, borrow).1)
 }
@@ -50,21 +52,121 @@ pub fn swap_if(a: &mut [u64], b: &mut [u64], mask: u64) {
     }
 }
 
+/// Copies word by word. A vector load of words that were just stored one by one would stall.
 #[inline(always)]
-fn add_carry(a: u64, b: u64, carry: u64) -> (u64, u64) {
-    let wide = u128::from(a) + u128::from(b) + u128::from(carry);
+pub fn copy(out: &mut [u64], a: &[u64]) {
+    assert_eq!(out.len(), a.len());
+    out.iter_mut().zip(a).for_each(|(out, &word)| *out = opaque(word));
+}
+
+/// Replaces a by b where `mask` has ones.
+#[inline(always)]
+pub fn assign_if(a: &mut [u64], b: &[u64], mask: u64) {
+    for (a, b) in a.iter_mut().zip(b) {
+        *a ^= opaque(*a ^ *b) & mask;
+    }
+}
+
+/// a + b + carry, and the carry out. Only the intrinsic reliably becomes a chain of `adc`.
+#[inline(always)]
+pub fn add_carry(a: u64, b: u64, carry: u64) -> (u64, u64) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut sum = 0;
+        #[allow(unused_unsafe)]
+        // SAFETY: every x86-64 CPU has `adc`.
+        let carry = unsafe { std::arch::x86_64::_addcarry_u64(carry as u8, a, b, &mut sum) };
+        (sum, carry.into())
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        let wide = u128::from(a) + u128::from(b) + u128::from(carry);
+        (wide as u64, (wide >> 64) as u64)
+    }
+}
+
+/// a - b - borrow, and the borrow out.
+#[inline(always)]
+pub fn sub_borrow(a: u64, b: u64, borrow: u64) -> (u64, u64) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut rest = 0;
+        #[allow(unused_unsafe)]
+        // SAFETY: every x86-64 CPU has `sbb`.
+        let borrow = unsafe { std::arch::x86_64::_subborrow_u64(borrow as u8, a, b, &mut rest) };
+        (rest, borrow.into())
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        let wide = u128::from(a).wrapping_sub(u128::from(b)).wrapping_sub(u128::from(borrow));
+        (wide as u64, (wide >> 127) as u64)
+    }
+}
+
+/// The low and high words of x·y + a + b.
+#[inline(always)]
+pub(crate) fn multiply_add(x: u64, y: u64, a: u64, b: u64) -> (u64, u64) {
+    let wide = u128::from(x) * u128::from(y) + u128::from(a) + u128::from(b);
     (wide as u64, (wide >> 64) as u64)
 }
 
+/// A sum or difference of a length that is not a constant. The carry stays in its flag for four
+/// words at a time.
 #[inline(always)]
-fn sub_borrow(a: u64, b: u64, borrow: u64) -> (u64, u64) {
-    let wide = u128::from(a).wrapping_sub(u128::from(b)).wrapping_sub(u128::from(borrow));
-    (wide as u64, (wide >> 127) as u64)
+pub(crate) fn chain(out: &mut [u64], a: &[u64], b: &[u64], step: fn(u64, u64, u64) -> (u64, u64)) {
+    let ((a, a_rest), (b, b_rest)) =
+        (a[..out.len()].as_chunks::<4>(), b[..out.len()].as_chunks::<4>());
+    let ((blocks, rest), mut carry) = (out.as_chunks_mut::<4>(), 0);
+    for ((out, a), b) in blocks.iter_mut().zip(a).zip(b) {
+        (0..4).for_each(|i| (out[i], carry) = step(a[i], b[i], carry));
+    }
+    for ((out, &a), &b) in rest.iter_mut().zip(a_rest).zip(b_rest) {
+        (*out, carry) = step(a, b, carry);
+    }
+}
+
+/// a += word. Returns the carry.
+#[inline(always)]
+pub fn add_word(a: &mut [u64], mut word: u64) -> u64 {
+    let mut carry = 0;
+    for a in a {
+        (*a, carry) = add_carry(*a, std::mem::take(&mut word), carry);
+    }
+    carry
+}
+
+/// a -= word. Returns the borrow.
+#[inline(always)]
+pub fn sub_word(a: &mut [u64], mut word: u64) -> u64 {
+    let mut borrow = 0;
+    for a in a {
+        (*a, borrow) = sub_borrow(*a, std::mem::take(&mut word), borrow);
+    }
+    borrow
+}
+
+/// The low words of a·2^bits, for `bits` below 64.
+#[inline(always)]
+pub fn shift_left(out: &mut [u64], a: &[u64], bits: u32) {
+    let mut below = 0;
+    for (out, &word) in out.iter_mut().zip(a) {
+        *out = ((u128::from(word) << 64 | u128::from(below)) << (bits % 64) >> 64) as u64;
+        below = word;
+    }
+}
+
+/// The low words of a/2^bits, for `bits` below 64. `a` is as long as `out`, or longer.
+#[inline(always)]
+pub fn shift_right(out: &mut [u64], a: &[u64], bits: u32) {
+    for (i, out) in out.iter_mut().enumerate() {
+        let above = a.get(i + 1).copied().unwrap_or(0);
+        *out = ((u128::from(above) << 64 | u128::from(a[i])) >> (bits % 64)) as u64;
+    }
 }
 
 /// a += b & mask. Returns the carry.
 #[inline(always)]
-pub(crate) fn add_masked(a: &mut [u64], b: &[u64], mask: u64) -> u64 {
+pub fn add_masked(a: &mut [u64], b: &[u64], mask: u64) -> u64 {
     a.iter_mut().zip(b).fold(0, |carry, (a, &b)| {
         let (sum, carry) = add_carry(*a, b & mask, carry);
         *a = sum;
@@ -74,7 +176,7 @@ pub(crate) fn add_masked(a: &mut [u64], b: &[u64], mask: u64) -> u64 {
 
 /// a += b. Returns the carry.
 #[inline(always)]
-pub(crate) fn add(a: &mut [u64], b: &[u64]) -> u64 {
+pub fn add(a: &mut [u64], b: &[u64]) -> u64 {
     add_masked(a, b, u64::MAX)
 }
 
@@ -86,7 +188,7 @@ pub(crate) fn sum_carries(a: &[u64], b: &[u64]) -> u64 {
 
 /// a -= b. Returns the borrow.
 #[inline(always)]
-pub(crate) fn sub(a: &mut [u64], b: &[u64]) -> u64 {
+pub fn sub(a: &mut [u64], b: &[u64]) -> u64 {
     a.iter_mut().zip(b).fold(0, |borrow, (a, &b)| {
         let (difference, borrow) = sub_borrow(*a, b, borrow);
         *a = difference;
@@ -96,7 +198,7 @@ pub(crate) fn sub(a: &mut [u64], b: &[u64]) -> u64 {
 
 /// a -= b, then a += p if that went below zero.
 #[inline(always)]
-pub(crate) fn sub_mod(a: &mut [u64], b: &[u64], p: &[u64]) {
+pub fn sub_mod(a: &mut [u64], b: &[u64], p: &[u64]) {
     let borrow = sub(a, b);
     add_masked(a, p, spread(borrow));
 }
@@ -122,6 +224,6 @@ pub(crate) fn change_radix<'a>(
 }
 
 /// 1/odd mod 2^64. Each Newton step doubles the correct bits, from three.
-pub(crate) fn inverse_word(odd: u64) -> u64 {
+pub fn inverse_word(odd: u64) -> u64 {
     (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
 }

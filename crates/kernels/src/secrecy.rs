@@ -50,21 +50,26 @@ bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 /// Copies bit 0 to every bit. The optimiser cannot see that only two results are possible, so it
 /// cannot turn masking by one into a branch.
 #[inline(always)]
-pub(crate) fn spread(bit: u64) -> u64 {
-    let mask = (bit & 1).wrapping_neg();
+pub fn spread(bit: u64) -> u64 {
+    opaque((bit & 1).wrapping_neg())
+}
+
+/// The same word, in a register and hidden from the optimiser.
+#[inline(always)]
+pub(crate) fn opaque(word: u64) -> u64 {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     {
-        let mut mask = mask;
+        let mut word = word;
         // SAFETY: the assembly is only a comment.
         unsafe {
             std::arch::asm!(
-                "/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags),
+                "/* {0} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags),
             );
         }
-        mask
+        word
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    std::hint::black_box(mask)
+    std::hint::black_box(word)
 }
 
 const RUNNING_ON_VALGRIND: usize = 0x1001;

@@ -1,11 +1,11 @@
 //! Every kernel against big integers, at every limb count and every amount of headroom.
 
-use isowalk_kernels::{
-    Backend, Degree, Engine, EngineError, Mask, Slot, invert, limbs, montgomery,
-};
+use isowalk_kernels::{Backend, Engine, EngineError, Mask, Ring, Slot, invert, limbs, montgomery};
 use num_bigint::BigUint;
 
 type Value = Vec<BigUint>;
+
+const RINGS: [Ring; 3] = [Ring::Fp, Ring::Complex, Ring::Golden];
 
 fn power(bits: u64) -> BigUint {
     BigUint::from(1u8) << bits
@@ -26,6 +26,7 @@ fn runs(rng: &mut fastrand::Rng, bits: u64) -> BigUint {
 /// Odd moduli of exactly `bits` bits. The ring operations do not need primes.
 fn moduli(rng: &mut fastrand::Rng, bits: u64) -> Vec<BigUint> {
     let ones = rng.u64(1..bits);
+    let plus_one = (runs(rng, bits) | power(bits - 1)) >> ones << ones | power(0);
     let mut random = |ones| runs(rng, bits) | power(bits - 1) | (power(ones) - 1u8);
     let near_top = power(bits) - if bits > 9 { 189u8 } else { 1 };
     vec![
@@ -35,6 +36,7 @@ fn moduli(rng: &mut fastrand::Rng, bits: u64) -> Vec<BigUint> {
         random(1),
         random(ones),
         random(bits / 2),
+        plus_one,
     ]
 }
 
@@ -42,6 +44,7 @@ fn moduli(rng: &mut fastrand::Rng, bits: u64) -> Vec<BigUint> {
 struct Model {
     engine: Box<dyn Engine>,
     p: BigUint,
+    ring: Ring,
     label: String,
     memory: Vec<u64>,
     known: Vec<(Slot, Value)>,
@@ -90,6 +93,11 @@ impl Model {
 
     fn product(&self, a: &Value, b: &Value) -> Value {
         match (&a[..], &b[..]) {
+            // From g^2 = 2g + h, h^2 = g + 2h and g·h = -g - h, where h = 1 - g.
+            ([a0, a1], [b0, b1]) if self.ring == Ring::Golden => {
+                let cross = (&self.p - a0) * b1 + (&self.p - a1) * b0;
+                vec![a0 * b0 * 2u8 + a1 * b1 + &cross, a0 * b0 + a1 * b1 * 2u8 + cross]
+            }
             ([a0, a1], [b0, b1]) => vec![a0 * b0 + (&self.p - a1) * b1, a0 * b1 + a1 * b0],
             _ => vec![&a[0] * &b[0]],
         }
@@ -136,16 +144,22 @@ impl Model {
     }
 }
 
-fn exercise(rng: &mut fastrand::Rng, p: &BigUint, degree: Degree, backend: Backend) {
-    let engine = montgomery(p, degree, backend).unwrap();
-    let label = format!("{backend} {degree:?} p = {p:#x}");
+fn exercise(rng: &mut fastrand::Rng, p: &BigUint, ring: Ring, backend: Backend) {
+    let engine = match montgomery(p, ring, backend) {
+        Err(EngineError::NotFused(_)) => {
+            return assert!(p.bits() > 762 || p.bits().wrapping_neg() % 64 < 6);
+        }
+        other => other.unwrap(),
+    };
+    let label = format!("{backend} {ring:?} p = {p:#x}");
     let width = engine.shape().width;
-    let mut model = Model { engine, p: p.clone(), label, memory: Vec::new(), known: Vec::new() };
+    let mut model =
+        Model { engine, p: p.clone(), ring, label, memory: Vec::new(), known: Vec::new() };
 
     // The kernels see x·R, so also choose x to make that the carry-heavy integer.
     let r_bits = match width {
         1 => p.bits().next_multiple_of(64),
-        _ => (p.bits() + 8).next_multiple_of(52),
+        _ => (p.bits() + 8 + u64::from(ring == Ring::Golden)).next_multiple_of(52),
     };
     let r_inverse = ((p + 1u8) / 2u8).modpow(&r_bits.into(), p);
     for i in 0..10 {
@@ -157,7 +171,7 @@ fn exercise(rng: &mut fastrand::Rng, p: &BigUint, degree: Degree, backend: Backe
             };
             (if i < 3 { pattern } else { pattern * &r_inverse }) % p
         };
-        let value: Value = (0..degree as usize).map(coordinate).collect();
+        let value: Value = (0..ring.degree()).map(coordinate).collect();
         let limbs = model.to_limbs(&value);
         model.run(vec![value], |e, memory, out| e.import(memory, out, &limbs));
     }
@@ -176,9 +190,9 @@ fn exercise_sizes(backends: &[Backend], sizes: impl IntoIterator<Item = u64>, pe
         let moduli = moduli(&mut rng, bits);
         for _ in 0..per_size {
             turn += 1;
-            for degree in [Degree::Fp, Degree::Fp2] {
+            for ring in RINGS {
                 for &backend in backends {
-                    exercise(&mut rng, &moduli[turn % moduli.len()], degree, backend);
+                    exercise(&mut rng, &moduli[turn % moduli.len()], ring, backend);
                 }
             }
         }
@@ -186,14 +200,13 @@ fn exercise_sizes(backends: &[Backend], sizes: impl IntoIterator<Item = u64>, pe
 }
 
 fn testable(vector: bool) -> Vec<Backend> {
-    let is_vector = |backend: &Backend| !matches!(backend, Backend::Adx | Backend::Portable);
-    Backend::testable().into_iter().filter(|backend| is_vector(backend) == vector).collect()
+    Backend::testable().into_iter().filter(|backend| backend.is_scalar() != vector).collect()
 }
 
 #[test]
 fn scalar_kernels_at_every_limb_count_and_headroom() {
-    let sizes = (1..=32).flat_map(|n| [0, 1, 2, 3, 4, 5, 7, 20, 62].map(|spare| 64 * n - spare));
-    exercise_sizes(&testable(false), sizes, 6);
+    let sizes = (1..=32).flat_map(|n| [0, 1, 2, 3, 4, 5, 6, 7, 20, 62].map(|spare| 64 * n - spare));
+    exercise_sizes(&testable(false), sizes, 7);
 }
 
 #[test]
@@ -219,12 +232,16 @@ fn vector_kernels_when_p_fills_its_words() {
 #[test]
 fn every_count_of_low_zero_words() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for (bits, step) in [(751, 13), (2048, 52), (2040, 64)] {
+    let short = (2..=12).map(|n| (64 * n - 7, 64));
+    for (bits, step) in [(751, 13), (2048, 52), (2040, 64)].into_iter().chain(short) {
         for ones in (step..bits).step_by(step as usize) {
             let mut p = runs(&mut rng, bits) | power(bits - 1) | (power(ones) - 1u8);
             p.set_bit(ones, ones == bits - 1);
             for backend in Backend::testable() {
-                exercise(&mut rng, &p, Degree::Fp2, backend);
+                for ring in RINGS {
+                    exercise(&mut rng, &p, ring, backend);
+                    exercise(&mut rng, &(&p + 2u8), ring, backend);
+                }
             }
         }
     }
@@ -233,7 +250,7 @@ fn every_count_of_low_zero_words() {
 #[test]
 fn cswap_follows_its_mask() {
     for backend in Backend::testable() {
-        let engine = montgomery(&431u32.into(), Degree::Fp2, backend).unwrap();
+        let engine = montgomery(&431u32.into(), Ring::Complex, backend).unwrap();
         let (mut a, mut b) = ([1, u64::MAX], [3, 4]);
         engine.cswap(&mut a, &mut b, Mask::from_bits(0b10));
         assert_eq!((a, b), ([1, u64::MAX], [3, 4]));
@@ -268,16 +285,16 @@ fn inversion_agrees_with_big_integers() {
 fn a_back_end_that_does_not_apply_is_an_error() {
     let large = power(2048) + 1u8;
     for backend in [Backend::Adx, Backend::Ifma] {
-        let error = montgomery(&large, Degree::Fp, backend).err().unwrap();
+        let error = montgomery(&large, Ring::Fp, backend).err().unwrap();
         assert_eq!(
             error.to_string(),
             format!("the {backend} back end stops at 2048 bits, and p has 2049")
         );
-        let small = montgomery(&431u32.into(), Degree::Fp, backend);
+        let small = montgomery(&431u32.into(), Ring::Fp, backend);
         assert_eq!(matches!(small, Err(EngineError::Unavailable(_))), !backend.is_available());
     }
     assert!(matches!(
-        montgomery(&10u8.into(), Degree::Fp, Backend::Portable),
+        montgomery(&10u8.into(), Ring::Fp, Backend::Portable),
         Err(EngineError::NotOdd)
     ));
 }
@@ -285,14 +302,14 @@ fn a_back_end_that_does_not_apply_is_an_error() {
 #[test]
 #[should_panic(expected = "outlived its scope")]
 fn an_operand_that_overlaps_the_result_panics() {
-    let engine = montgomery(&431u32.into(), Degree::Fp2, Backend::Portable).unwrap();
+    let engine = montgomery(&431u32.into(), Ring::Complex, Backend::Portable).unwrap();
     engine.mul_many(&mut [0; 16], 1, &[[Slot::new(0, 1); 2]]);
 }
 
 #[test]
 #[should_panic(expected = "outlived its scope")]
 fn an_operand_outside_the_memory_panics() {
-    let engine = montgomery(&431u32.into(), Degree::Fp, Backend::Portable).unwrap();
+    let engine = montgomery(&431u32.into(), Ring::Fp, Backend::Portable).unwrap();
     let slot = Slot::new(1 << 20, 1);
     engine.add(&mut [0; 16], 4, slot, slot);
 }

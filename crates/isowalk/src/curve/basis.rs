@@ -1,26 +1,26 @@
 //! The derived basis of a torsion subgroup. Parameter files rely on this rule: never change it.
 //!
-//! Candidates are x = c0 + c1·i for c1 = 1, 2, ... and, within each, c0 = 0, 1, ..., p - 1. One that
-//! is on the curve is multiplied by (p + 1)/order, and is kept if it then has the full order.
+//! Candidates are c0 + c1·x for c1 = 1, 2, ... and, within each, c0 = 0, 1, ..., p - 1. One that
+//! is on the curve is multiplied by `Exponent::of`/order, and is kept if it then has the full order.
 //! P is the first kept point that does not lie over (0, 0). Q is the first that is independent of
 //! P and, for an even order, lies over (0, 0). Of x(P + Q) and x(P - Q), the one with the smaller
 //! (c1, c0) is named x(P - Q), which fixes the sign of Q.
 
 use num_bigint::BigUint;
 
-use super::Curve;
 use super::torsion::Roots;
+use super::{Curve, Exponent};
 use crate::field::{Fe, Pair, Workspace};
 use crate::integer::{PrimePower, product};
 
 /// A candidate serves as Q with probability above 1/100, whatever the order.
 const MAX_CANDIDATES: u32 = 10_000;
 
-/// x(P), x(Q) and x(P - Q) on a curve whose group is (Z/(p + 1))^2. `None` if the search fails.
+/// x(P), x(Q) and x(P - Q) on a supersingular curve. `None` if the search fails.
 pub fn derive_basis_vartime(w: &Workspace, a: Fe, order: &[PrimePower]) -> Option<[Fe; 3]> {
     let curve = Curve::from_coefficient(w, a);
     let prime = w.field().characteristic();
-    let cofactor = (prime + 1u8) / product(order);
+    let cofactor = Exponent::of(prime).value / product(order);
     let even = order[0].prime == 2;
     let mut kept: Vec<(Pair, Roots, bool)> = Vec::new();
     for n in (0..MAX_CANDIDATES).map(BigUint::from) {

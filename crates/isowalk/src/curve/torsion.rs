@@ -5,7 +5,7 @@ use shake::digest::{ExtendableOutput, Update, XofReader};
 
 use num_bigint::BigUint;
 
-use super::Curve;
+use super::{Curve, Exponent};
 use crate::field::{Fe, Pair, Workspace};
 use crate::integer::{PrimePower, product};
 
@@ -137,12 +137,12 @@ pub fn is_supersingular_vartime(w: &Workspace, a: Fe) -> bool {
         stream.read(&mut bytes);
         BigUint::from_bytes_le(&bytes)
     };
-    let order = p + 1u8;
+    let order = Exponent::of(p).value;
     (0..rounds).all(|_| {
         w.scope(|| {
             let point = w.projective(w.constant(&[coordinate(), coordinate()]));
             let multiple = curve.multiply_vartime(w, point, &order);
-            // On the twist, [p + 1]R = [2]R.
+            // On the twist, [p ± 1]R = [±2]R.
             w.is_zero_vartime(multiple.z)
                 || w.holds_vartime(w.same_ratio(multiple, curve.double(w, point, 1)))
         })

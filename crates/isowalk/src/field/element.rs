@@ -22,7 +22,7 @@ pub struct Element {
 }
 
 impl Field {
-    /// c0 + c1·i from public coordinates, each reduced mod p. Missing ones are zero.
+    /// c0 + c1·x from public coordinates, each reduced mod p. Missing ones are zero.
     pub fn element(&self, coordinates: &[BigUint]) -> Result<Element> {
         let count = coordinates.len();
         ensure!(count <= self.degree(), Malformed, "{count} coordinates are too many for {self:?}");
@@ -124,6 +124,12 @@ impl Element {
         self.combine(other, |w, a, b| w.mul(a, b))
     }
 
+    /// self·other^times, one product after another in one workspace. For benchmarks only.
+    #[doc(hidden)]
+    pub fn mul_repeatedly(&self, other: &Self, times: usize) -> Result<Self> {
+        self.combine(other, |w, a, b| w.repeat(a, times, |a| w.mul(a, b)))
+    }
+
     /// The square.
     pub fn square(&self) -> Self {
         self.with(|w, a| w.save(w.sqr(a)))
@@ -134,7 +140,12 @@ impl Element {
         self.with(|w, a| w.save(w.invert(a)))
     }
 
-    /// A square root, and whether there is one. Every back end gives the same root.
+    /// The p-th power: the conjugate in Fp2, and the same value in Fp.
+    pub fn frobenius(&self) -> Self {
+        self.with(|w, a| w.save(w.frobenius(a)))
+    }
+
+    /// A square root, and whether there is one. Every design gives the same root.
     pub fn sqrt(&self) -> (Self, Choice) {
         self.with(|w, a| {
             let (root, exists) = w.sqrt(a);
@@ -154,7 +165,7 @@ impl Element {
         bytes
     }
 
-    /// The coordinates, real part first, of a public element.
+    /// The coordinates, c0 first, of a public element.
     pub fn coordinates_vartime(&self) -> Vec<BigUint> {
         self.with(|w, a| w.coordinates_vartime(a))
     }

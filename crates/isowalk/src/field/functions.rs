@@ -1,12 +1,14 @@
-//! Powers, inverses, quadratic characters and square roots, all in constant time.
+//! Powers, Frobenius, inverses, quadratic characters and square roots, all in constant time.
 //!
-//! Fp2 hands each of the last three down to Fp, through the coordinates of its elements.
+//! Fp2 hands all but the first down to Fp, through the coordinates in its own modulus. So every
+//! extension gives the same root.
 
 use isowalk_kernels::invert;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use zeroize::Zeroizing;
 
-use super::{Fe, Field, Handles, Mask, Pair, Var, Workspace};
+use super::{Fe, Field, Handles, Mask, Pair, Quadratic, Var, Workspace};
+use crate::integer::{least_non_square, residue};
 
 impl Workspace<'_> {
     /// a^exponent for a public exponent that is not zero, by sliding windows.
@@ -47,22 +49,30 @@ impl Workspace<'_> {
 
     /// 1/a, or zero for zero.
     pub fn invert(&self, a: Fe) -> Fe {
-        let Some(fp) = self.base() else {
+        let Some(tower) = Tower::under(self) else {
             let mut limbs = self.export(a);
             let p = &self.field().0.p_limbs;
             limbs.chunks_mut(p.len()).for_each(|value| invert(value, p));
             return self.import(&limbs);
         };
         // The conjugate over the norm.
-        let a = self.split(&fp, a);
-        let scale = fp.invert(fp.norm(a));
-        self.join(&fp, fp.mul(Pair::new(a.x, fp.neg(a.z)), Pair::new(scale, scale)))
+        let (fp, a) = (&tower.fp, tower.split(a));
+        let scale = fp.invert(tower.norm(a));
+        tower.join(fp.mul(Pair::new(a.x, fp.neg(a.z)), Pair::new(scale, scale)))
+    }
+
+    /// a^p, which in Fp2 is the conjugate.
+    pub fn frobenius(&self, a: Fe) -> Fe {
+        Tower::under(self).map_or(a, |tower| {
+            let Pair { x, z } = tower.split(a);
+            tower.join(Pair::new(x, tower.fp.neg(z)))
+        })
     }
 
     /// Whether a is a square. Zero is one.
     pub fn is_square(&self, a: Fe) -> Mask {
-        if let Some(fp) = self.base() {
-            return fp.is_square(fp.norm(self.split(&fp, a)));
+        if let Some(tower) = Tower::under(self) {
+            return tower.fp.is_square(tower.norm(tower.split(a)));
         }
         // Euler's criterion.
         self.scope(|| {
@@ -73,56 +83,11 @@ impl Workspace<'_> {
 
     /// A square root, and whether there is one.
     pub fn sqrt(&self, a: Fe) -> (Fe, Mask) {
-        let root = match self.base() {
-            Some(fp) => self.join(&fp, fp.complex_root(self.split(&fp, a))),
+        let root = match Tower::under(self) {
+            Some(tower) => tower.join(tower.root(tower.split(a))),
             None => self.keep(|| self.prime_root(a)),
         };
         (root, self.scope(|| self.equals(self.sqr(root), a)))
-    }
-
-    fn base(&self) -> Option<Workspace<'_>> {
-        self.field().0.base.as_ref().map(Workspace::new)
-    }
-
-    /// The two coordinates of an Fp2 element, in Fp's workspace.
-    fn split(&self, fp: &Workspace, a: Fe) -> Pair {
-        let (limbs, count) = (self.export(a), self.field().limbs());
-        let coordinate = |index| {
-            let mut part = Zeroizing::new(Vec::with_capacity(limbs.len() / 2));
-            limbs.chunks(count).skip(index).step_by(2).for_each(|value| part.extend(value));
-            fp.import(&part)
-        };
-        Pair::new(coordinate(0), coordinate(1))
-    }
-
-    /// The inverse of `split`.
-    fn join(&self, fp: &Workspace, a: Pair) -> Fe {
-        let (real, imaginary, count) = (fp.export(a.x), fp.export(a.z), self.field().limbs());
-        let mut limbs = Zeroizing::new(Vec::with_capacity(2 * real.len()));
-        for (real, imaginary) in real.chunks(count).zip(imaginary.chunks(count)) {
-            limbs.extend(real.iter().chain(imaginary));
-        }
-        self.import(&limbs)
-    }
-
-    /// a0^2 + a1^2, in Fp.
-    fn norm(&self, a: Pair) -> Fe {
-        let squares = self.sqr(a);
-        self.add(squares.x, squares.z)
-    }
-
-    /// The coordinates of a root of a0 + a1·i, in Fp with p = 3 mod 4.
-    ///
-    /// t = (a0 + sqrt(norm))/2 is the square of the real part or minus that of the imaginary
-    /// part, and the two parts multiply to a1/2. For a1 = 0 that t may be zero, so take a0.
-    fn complex_root(&self, a: Pair) -> Pair {
-        let half = self.constant(&[(self.field().characteristic() >> 1) + 1u8]);
-        let t = self.mul(self.add(a.x, self.prime_root(self.norm(a))), half);
-        let t = self.select(self.is_zero(a.z), a.x, t);
-        // For a non-square this is a root of -t.
-        let first = self.prime_root(t);
-        let parts = Pair::new(first, self.affine(Pair::new(a.z, self.twice(first))));
-        self.select(self.equals(self.sqr(first), t), parts, parts.swapped())
     }
 
     /// A root of a square in Fp, by Tonelli and Shanks's method. With p - 1 = q·2^s and g of
@@ -164,6 +129,62 @@ impl Workspace<'_> {
     }
 }
 
+/// Fp2 over Fp. For the modulus x^2 + b·x + c, s = x + b/2 has the square d = b^2/4 - c and the
+/// conjugate -s, so an element is the pair (u, v) with the value u + v·s.
+struct Tower<'w> {
+    fp2: &'w Workspace<'w>,
+    fp: Workspace<'w>,
+    half_b: Fe,
+    d: Fe,
+}
+
+impl<'w> Tower<'w> {
+    fn under(fp2: &'w Workspace) -> Option<Self> {
+        let Quadratic { base, modulus, .. } = fp2.field().0.quadratic.as_ref()?;
+        let (fp, p, [c, b, _]) =
+            (Workspace::new(base), base.characteristic(), modulus.coefficients());
+        let half_b = b * BigInt::from((p + 1u8) >> 1);
+        let [d, half_b] = [&half_b * &half_b - c, half_b].map(|v| fp.constant(&[residue(&v, p)]));
+        Some(Self { fp2, fp, half_b, d })
+    }
+
+    fn split(&self, a: Fe) -> Pair {
+        let (fp, limbs) = (&self.fp, self.fp2.export(a));
+        let [c0, c1] = [0, 1].map(|index| fp.import(&fp.field().coordinate(&limbs, index)));
+        Pair::new(fp.sub(c0, fp.mul(self.half_b, c1)), c1)
+    }
+
+    /// The inverse of `split`.
+    fn join(&self, a: Pair) -> Fe {
+        let (fp, count) = (&self.fp, self.fp.field().limbs());
+        let (c0, c1) = (fp.export(fp.add(a.x, fp.mul(self.half_b, a.z))), fp.export(a.z));
+        let mut limbs = Zeroizing::new(Vec::with_capacity(2 * c0.len()));
+        for (c0, c1) in c0.chunks(count).zip(c1.chunks(count)) {
+            limbs.extend(c0.iter().chain(c1));
+        }
+        self.fp2.import(&limbs)
+    }
+
+    /// u^2 - d·v^2.
+    fn norm(&self, a: Pair) -> Fe {
+        let squares = self.fp.sqr(a);
+        self.fp.sub(squares.x, self.fp.mul(self.d, squares.z))
+    }
+
+    /// For a root (x, y), t = (u + sqrt(norm))/2 is x^2 or d·y^2, of which only the first is a
+    /// square, and 2xy = v. For v = 0 that t may be zero, so take u.
+    fn root(&self, a: Pair) -> Pair {
+        let fp = &self.fp;
+        let half = fp.constant(&[(fp.field().characteristic() >> 1) + 1u8]);
+        let t = fp.mul(fp.add(a.x, fp.prime_root(self.norm(a))), half);
+        let t = fp.select(fp.is_zero(a.z), a.x, t);
+        let is_x = fp.is_square(t);
+        let first = fp.prime_root(fp.select(is_x, t, fp.affine(Pair::new(t, self.d))));
+        let parts = Pair::new(first, fp.affine(Pair::new(a.z, fp.twice(first))));
+        fp.select(is_x, parts, parts.swapped())
+    }
+}
+
 /// q and s with p - 1 = q·2^s and q odd.
 fn odd_part(field: &Field) -> (BigUint, usize) {
     let order = field.characteristic() - 1u8;
@@ -175,19 +196,6 @@ fn odd_part(field: &Field) -> (BigUint, usize) {
 fn root_of_unity(field: &Field) -> &BigUint {
     field.0.root_of_unity.get_or_init(|| {
         let p = field.characteristic();
-        let non_square = (2..).find(|&n| jacobi_vartime(n, p) < 0).unwrap_or(0);
-        BigUint::from(non_square).modpow(&odd_part(field).0, p)
+        BigUint::from(least_non_square(p)).modpow(&odd_part(field).0, p)
     })
-}
-
-/// The Jacobi symbol (n/m) for an odd m, by quadratic reciprocity.
-fn jacobi_vartime(n: u32, m: &BigUint) -> i32 {
-    let low_word = |value: &BigUint| value.iter_u32_digits().next().unwrap_or(0);
-    if n == 0 {
-        return i32::from(m.bits() == 1);
-    }
-    let (twos, m_low) = (n.trailing_zeros(), low_word(m));
-    let odd = n >> twos;
-    let flips = (twos % 2 == 1 && matches!(m_low % 8, 3 | 5)) != (odd % 4 == 3 && m_low % 4 == 3);
-    jacobi_vartime(low_word(&(m % odd)), &odd.into()) * if flips { -1 } else { 1 }
 }

@@ -1,10 +1,10 @@
 //! A batch engine for tests: several instances of another engine side by side. It shows that the
 //! formulas follow per-instance masks and never branch on a value.
 
-use isowalk_kernels::{Backend, Degree, Engine, Mask, Shape, Slot, montgomery};
+use isowalk_kernels::{Backend, Engine, Mask, Ring, Shape, Slot, montgomery};
 use num_bigint::BigUint;
 
-use super::Field;
+use super::{Extension, Field, Inner, Quadratic, Representation};
 
 struct Lockstep {
     inner: Box<dyn Engine>,
@@ -12,12 +12,17 @@ struct Lockstep {
 }
 
 pub fn fp2(p: &BigUint, instances: usize) -> Field {
-    let field = |degree, base| {
-        let inner = montgomery(p, degree, Backend::Portable).unwrap();
+    let field = |ring, quadratic| {
+        let inner = montgomery(p, ring, Backend::Portable).unwrap();
         let shape = Shape { words: instances * inner.shape().words, instances, ..*inner.shape() };
-        Field::with_engine(p, degree, Backend::Portable, Box::new(Lockstep { inner, shape }), base)
+        let engine = Box::new(Lockstep { inner, shape });
+        Field(
+            Inner::new(p, Representation::Montgomery, Backend::Portable, engine, quadratic).into(),
+        )
     };
-    field(Degree::Fp2, Some(field(Degree::Fp, None)))
+    let (base, extension) = (field(Ring::Fp, None), Extension::COMPLEX);
+    let (modulus, extension) = (extension.modulus(), Some(extension));
+    field(Ring::Complex, Some(Quadratic { base, modulus, extension, isomorphism: None }))
 }
 
 impl Lockstep {

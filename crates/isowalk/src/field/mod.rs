@@ -3,11 +3,19 @@
 //! A [`Field`] picks its engine once. Formulas compute on handles in a [`Workspace`], and values
 //! that outlive a call are owned [`Element`]s.
 
+mod arithmetic;
+mod bounds;
+#[cfg(test)]
+mod counting;
 mod element;
+mod extension;
 mod functions;
+mod isomorphism;
 #[cfg(test)]
 pub mod lockstep;
+mod modulus;
 mod pair;
+mod representation;
 #[cfg(test)]
 mod tests;
 mod workspace;
@@ -15,20 +23,26 @@ mod workspace;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use isowalk_kernels::{Backend, Degree, Engine, EngineError, Shape, limbs};
+use isowalk_kernels::{Backend, Engine, Shape, limbs};
 use num_bigint::BigUint;
+use zeroize::Zeroizing;
 
+pub use arithmetic::Arithmetic;
 pub use element::Element;
+pub use extension::Extension;
 pub use isowalk_kernels::Mask;
+pub use modulus::Modulus;
 pub use pair::Pair;
+pub use representation::{PmnsBasis, PmnsSize, Representation};
 pub use workspace::{Fe, Handles, Var, Workspace};
 
 use crate::Result;
-use crate::error::{ensure, error};
 use crate::integer::check_prime;
 use crate::text::excerpt;
+use isomorphism::Isomorphism;
 
-/// Fp, or Fp2 = Fp\[i\] with i^2 = -1. Cloning it is cheap.
+/// Fp, or Fp2 with any modulus. Cloning it is cheap. [`Design::fp`](crate::Design::fp) and
+/// [`Design::fp2`](crate::Design::fp2) make one with a chosen modulus and arithmetic.
 ///
 /// ```
 /// use isowalk::Field;
@@ -46,77 +60,48 @@ pub struct Field(Arc<Inner>);
 struct Inner {
     p: BigUint,
     p_limbs: Vec<u64>,
-    degree: Degree,
+    representation: Representation,
     backend: Backend,
     engine: Box<dyn Engine>,
-    /// Fp, for a field that is Fp2.
-    base: Option<Field>,
+    quadratic: Option<Quadratic>,
     /// See `functions::root_of_unity`.
     root_of_unity: OnceLock<BigUint>,
+}
+
+/// What Fp2 has that Fp does not.
+struct Quadratic {
+    base: Field,
+    /// Monic, and with its least coefficients.
+    modulus: Modulus,
+    extension: Option<Extension>,
+    isomorphism: Option<Isomorphism>,
+}
+
+impl Inner {
+    fn new(
+        p: &BigUint,
+        representation: Representation,
+        backend: Backend,
+        engine: Box<dyn Engine>,
+        quadratic: Option<Quadratic>,
+    ) -> Self {
+        let (p, p_limbs, root_of_unity) = (p.clone(), p.to_u64_digits(), OnceLock::new());
+        Self { p, p_limbs, representation, backend, engine, quadratic, root_of_unity }
+    }
 }
 
 impl Field {
     /// Fp for an odd prime. Without a back end it takes the fastest one that applies.
     pub fn fp(p: &BigUint, backend: Option<Backend>) -> Result<Self> {
         check_prime(p)?;
-        Self::build(p, Degree::Fp, backend, None)
+        Arithmetic { backend, ..Arithmetic::default() }.fp(p)
     }
 
-    /// Fp2 for a prime that is 3 mod 4. Without a back end it takes the fastest one that applies.
+    /// Fp2 for an odd prime, likewise. Its modulus is the first that is irreducible of x^2 + 1,
+    /// x^2 - x - 1, x^2 - 2, x^2 - 3 and so on.
     pub fn fp2(p: &BigUint, backend: Option<Backend>) -> Result<Self> {
         check_prime(p)?;
-        Self::fp2_of_prime(p, backend)
-    }
-
-    /// For a p that is known to be prime.
-    pub(crate) fn fp2_of_prime(p: &BigUint, backend: Option<Backend>) -> Result<Self> {
-        let residue = p % 4u8;
-        ensure!(
-            residue == 3u8.into(),
-            Unsupported,
-            "x^2 + 1 is reducible, because p is {residue} mod 4: choose a prime that is 3 mod 4"
-        );
-        let base = Self::build(p, Degree::Fp, backend, None)?;
-        Self::build(p, Degree::Fp2, backend, Some(base))
-    }
-
-    fn build(
-        p: &BigUint,
-        degree: Degree,
-        backend: Option<Backend>,
-        base: Option<Self>,
-    ) -> Result<Self> {
-        let applicable = || Backend::available().filter(|backend| p.bits() <= backend.max_bits());
-        let backend = backend.or_else(|| applicable().next()).unwrap_or(Backend::Portable);
-        let engine = isowalk_kernels::montgomery(p, degree, backend).map_err(|cause| {
-            let others = applicable().filter(|&other| other != backend).map(Backend::name);
-            match cause {
-                EngineError::NotOdd => error!(Unsupported, "p must be odd"),
-                _ => {
-                    error!(Unsupported, "{cause}: use {}", others.collect::<Vec<_>>().join(" or "))
-                }
-            }
-        })?;
-        Ok(Self::with_engine(p, degree, backend, engine, base))
-    }
-
-    fn with_engine(
-        p: &BigUint,
-        degree: Degree,
-        backend: Backend,
-        engine: Box<dyn Engine>,
-        base: Option<Self>,
-    ) -> Self {
-        let (p, p_limbs) = (p.clone(), p.to_u64_digits());
-        Self(Arc::new(Inner {
-            p,
-            p_limbs,
-            degree,
-            backend,
-            engine,
-            base,
-            root_of_unity: OnceLock::new(),
-        }))
+        Arithmetic { backend, ..Arithmetic::default() }.fp2(p, None)
     }
 
     /// The prime p.
@@ -126,7 +111,22 @@ impl Field {
 
     /// 1 for Fp and 2 for Fp2.
     pub fn degree(&self) -> usize {
-        self.0.degree as usize
+        1 + usize::from(self.0.quadratic.is_some())
+    }
+
+    /// For Fp2, the polynomial that elements are written in: monic, with its least coefficients.
+    pub fn modulus(&self) -> Option<&Modulus> {
+        self.0.quadratic.as_ref().map(|quadratic| &quadratic.modulus)
+    }
+
+    /// How elements are held. A PMNS has its size.
+    pub fn representation(&self) -> Representation {
+        self.0.representation
+    }
+
+    /// The modulus that products are computed with. Fp and `pmns2` have none.
+    pub fn extension(&self) -> Option<Extension> {
+        self.0.quadratic.as_ref()?.extension
     }
 
     /// The back end that computes in this field.
@@ -148,6 +148,19 @@ impl Field {
         self.0.p_limbs.len()
     }
 
+    /// From the limbs of Fp2 elements over this Fp, one coordinate of each.
+    fn coordinate(&self, elements: &[u64], index: usize) -> Zeroizing<Vec<u64>> {
+        let mut part = Zeroizing::new(Vec::with_capacity(elements.len() / 2));
+        elements.chunks(self.limbs()).skip(index).step_by(2).for_each(|value| part.extend(value));
+        part
+    }
+
+    /// Fp, and the map to the engine's coordinates, if those are not the field's own.
+    fn isomorphism(&self) -> Option<(&Self, &Isomorphism)> {
+        let quadratic = self.0.quadratic.as_ref()?;
+        Some((&quadratic.base, quadratic.isomorphism.as_ref()?))
+    }
+
     /// Public coordinates as limbs, each reduced mod p. Missing ones are zero.
     fn to_limbs(&self, coordinates: &[BigUint]) -> Vec<u64> {
         let reduced = |i| coordinates.get(i).map_or(BigUint::ZERO, |value| value % &self.0.p);
@@ -155,10 +168,10 @@ impl Field {
     }
 }
 
-/// Fields are equal if they hold the same values, whatever their back ends.
+/// Fields are equal if they have the same prime and modulus, however they compute.
 impl PartialEq for Field {
     fn eq(&self, other: &Self) -> bool {
-        self.0.degree == other.0.degree && self.0.p == other.0.p
+        self.0.p == other.0.p && self.modulus() == other.modulus()
     }
 }
 
@@ -166,6 +179,9 @@ impl Eq for Field {}
 
 impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}({})", self.0.degree, excerpt(&self.0.p))
+        match self.modulus() {
+            Some(modulus) => write!(f, "Fp2({}, {})", excerpt(&self.0.p), excerpt(modulus)),
+            None => write!(f, "Fp({})", excerpt(&self.0.p)),
+        }
     }
 }

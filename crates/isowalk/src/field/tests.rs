@@ -1,4 +1,5 @@
 use super::*;
+use crate::integer::{jacobi, residue};
 use crate::{ErrorKind, parse_integer};
 
 fn number(text: &str) -> BigUint {
@@ -13,41 +14,89 @@ fn random(rng: &mut fastrand::Rng, p: &BigUint) -> BigUint {
     }
 }
 
-fn product(p: &BigUint, a: &[BigUint], b: &[BigUint]) -> Vec<BigUint> {
-    match (a, b) {
-        ([a0, a1], [b0, b1]) => vec![(a0 * b0 + (p - a1) * b1) % p, (a0 * b1 + a1 * b0) % p],
+/// By schoolbook products, with x^2 = -b·x - c.
+fn product(field: &Field, a: &[BigUint], b: &[BigUint]) -> Vec<BigUint> {
+    let p = field.characteristic();
+    match (a, b, field.modulus().map(Modulus::coefficients)) {
+        ([a0, a1], [b0, b1], Some([c, b, _])) => {
+            let [c, b] = [c, b].map(|m| residue(&-m, p) * a1 * b1);
+            vec![(a0 * b0 + c) % p, (a0 * b1 + a1 * b0 + b) % p]
+        }
         _ => vec![&a[0] * &b[0] % p],
     }
 }
 
-/// Checks the inverse, the symbol and the root of one element with big integers.
-fn check_functions(field: &Field, value: &[BigUint]) {
+fn power(field: &Field, a: &[BigUint], exponent: &BigUint) -> Vec<BigUint> {
+    (0..exponent.bits() - 1).rfold(a.to_vec(), |power, i| {
+        let square = product(field, &power, &power);
+        if exponent.bit(i) { product(field, &square, a) } else { square }
+    })
+}
+
+/// Checks Frobenius, the inverse, the symbol and the root of one element with big integers.
+/// Returns the root.
+fn check_functions(field: &Field, value: &[BigUint]) -> Vec<BigUint> {
     let (p, element) = (field.characteristic(), field.element(value).unwrap());
-    let norm = if let [a, b] = value { (a * a + b * b) % p } else { value[0].clone() };
-    let euler = norm.modpow(&(p >> 1), p);
+    let conjugate = power(field, value, p);
+    assert_eq!(element.frobenius().coordinates_vartime(), conjugate);
+    let norm = if field.degree() == 2 { &product(field, value, &conjugate) } else { value };
+    let euler = norm[0].modpow(&(p >> 1), p);
     let symbol = if euler.bits() <= 1 { euler.bits() as i8 } else { -1 };
     assert_eq!(element.legendre(), symbol, "{value:?} in {field:?}");
 
     let inverse = element.invert().coordinates_vartime();
     let expected = [BigUint::from(symbol.unsigned_abs()), BigUint::ZERO];
-    assert_eq!(product(p, value, &inverse), expected[..value.len()]);
+    assert_eq!(product(field, value, &inverse), expected[..value.len()]);
     assert_eq!(inverse.iter().all(|c| c.bits() == 0), symbol == 0);
 
     let (root, exists) = element.sqrt();
     let root = root.coordinates_vartime();
     assert_eq!(exists.to_bool(), symbol >= 0, "{value:?} in {field:?}");
-    assert_eq!(product(p, &root, &root) == value, symbol >= 0);
+    assert_eq!(product(field, &root, &root) == value, symbol >= 0);
+    root
+}
+
+/// Every way to compute in Fp2 for a prime, on the back ends that run here.
+fn arithmetics(p: &BigUint) -> Vec<Arithmetic> {
+    let bases = Vec::from_iter([1, 2].into_iter().flat_map(|k| PmnsBasis::all(p, k)));
+    let mut all = Vec::new();
+    for representation in Representation::applicable(p, &bases) {
+        let applies = |b: &Backend| b.is_scalar() || representation == Representation::Montgomery;
+        let extensions = match representation {
+            Representation::Pmns2(_) => vec![None],
+            _ => Extension::applicable(p).into_iter().map(Some).collect(),
+        };
+        for backend in Backend::testable().into_iter().filter(applies).map(Some) {
+            let representation = Some(representation);
+            all.extend(extensions.iter().map(|&extension| Arithmetic {
+                representation,
+                extension,
+                backend,
+            }));
+        }
+    }
+    all
 }
 
 #[test]
 fn functions_hold_for_every_element_of_small_fields() {
     for p in [3u32, 5, 7, 13, 17, 41, 73, 97, 193, 257, 769] {
         let field = Field::fp(&p.into(), None).unwrap();
-        (0..p).for_each(|a| check_functions(&field, &[a.into()]));
+        (0..p).for_each(|a| drop(check_functions(&field, &[a.into()])));
     }
-    for p in [3u32, 7, 11, 19, 43] {
-        let field = Field::fp2(&p.into(), None).unwrap();
-        (0..p * p).for_each(|n| check_functions(&field, &[(n % p).into(), (n / p).into()]));
+    // Each of the eleven is the modulus, and is the extension for the others.
+    for p in [3u32, 5, 7, 11, 13, 17] {
+        let (elements, p) = ((0..p * p).map(move |n| [n % p, n / p].map(BigUint::from)), p.into());
+        let extensions = Extension::applicable(&p);
+        for modulus in extensions.iter().map(|extension| extension.modulus()) {
+            let roots = |&extension| {
+                let arithmetic = Arithmetic { extension: Some(extension), ..Arithmetic::default() };
+                let field = arithmetic.fp2(&p, Some(&modulus)).unwrap();
+                Vec::from_iter(elements.clone().map(|value| check_functions(&field, &value)))
+            };
+            let all = Vec::from_iter(extensions.iter().map(roots));
+            assert!(all.iter().all(|roots| *roots == all[0]));
+        }
     }
 }
 
@@ -64,54 +113,109 @@ fn functions_hold_for_large_primes_on_every_back_end() {
         "2^521-1",
     ];
     for p in primes.map(number) {
-        for backend in Backend::testable() {
+        let any = (1..).map(|c| Modulus::monic(&p / 3u8, &p / 7u8 + BigUint::from(c as u8)));
+        let any = any.into_iter().find(|m| jacobi(&m.discriminant(), &p) < 0);
+        for backend in Backend::testable().into_iter().map(Some) {
+            let other = Arithmetic { backend, ..Arithmetic::default() }.fp2(&p, any.as_ref());
             for field in
-                [Field::fp(&p, Some(backend)), Field::fp2(&p, Some(backend))].into_iter().flatten()
+                [Field::fp(&p, backend), Field::fp2(&p, backend), other].map(Result::unwrap)
             {
-                for _ in 0..8 {
-                    check_functions(
-                        &field,
-                        &Vec::from_iter((0..field.degree()).map(|_| random(&mut rng, &p))),
-                    );
+                for _ in 0..6 {
+                    let value = Vec::from_iter((0..field.degree()).map(|_| random(&mut rng, &p)));
+                    check_functions(&field, &value);
                 }
             }
         }
     }
 }
 
-/// Long runs of sums push every bound to its limit, at each amount of headroom.
+/// Long runs of sums push every bound to its limit.
+fn check_random_operations(rng: &mut fastrand::Rng, field: &Field, steps: usize) {
+    let (p, w) = (field.characteristic(), Workspace::new(field));
+    let mut fresh = || {
+        let value = Vec::from_iter((0..field.degree()).map(|_| random(rng, p)));
+        (w.constant(&value), value)
+    };
+    let mut pool = [fresh(), fresh(), fresh(), fresh()];
+    for _ in 0..steps {
+        let [(a, x), (b, y)] = [0; 2].map(|_| pool[rng.usize(..4)].clone());
+        let sum = x.iter().zip(&y).map(|(x, y)| (x + y) % p).collect();
+        let difference = x.iter().zip(&y).map(|(x, y)| (x + p - y) % p).collect();
+        let result = match rng.u8(..16) {
+            0 => (w.mul(a, b), product(field, &x, &y)),
+            1 => (w.sqr([b, a])[1], product(field, &x, &x)),
+            2 => (w.mul([b, a, a, b, a], [b, a, a, a, b])[rng.usize(3..5)], product(field, &x, &y)),
+            3 => (w.select(Mask::from_bits(1), a, b), x),
+            4 => (w.select(Mask::NONE, a, b), y),
+            5 => (w.hadamard(Pair::new(a, b)).z, difference),
+            6..10 => (w.sub(a, b), difference),
+            _ => (w.add(a, b), sum),
+        };
+        let design = (field.representation(), field.extension(), field.backend());
+        assert_eq!(w.coordinates_vartime(result.0), result.1, "{field:?} in {design:?}");
+        pool[rng.usize(..4)] = result;
+    }
+}
+
+/// The least prime below 2^bits, or above 2^(bits - 1), with this residue mod 840.
+fn prime_near(bits: u32, top: bool, class: u32) -> BigUint {
+    let start = (BigUint::from(1u8) << (bits - u32::from(!top))) / 840u32 * 840u32 + class;
+    let candidate = |k: u32| if top { &start - 840 * k } else { &start + 840 * k };
+    (1..).map(candidate).find(|n| check_prime(n).is_ok()).unwrap()
+}
+
 #[test]
-fn the_workspace_reduces_before_any_overflow() {
+fn no_design_overflows_at_any_amount_of_headroom() {
     let mut rng = fastrand::Rng::with_seed(7);
-    for bits in (240..=260).chain([9, 64]) {
-        let p = (BigUint::from(1u8) << bits) - 189u8;
-        for (backend, degree) in
-            Backend::testable().into_iter().flat_map(|b| [(b, Degree::Fp), (b, Degree::Fp2)])
-        {
-            let field = Field::build(&p, degree, Some(backend), None).unwrap();
-            let w = Workspace::new(&field);
-            let mut fresh = || {
-                let value = Vec::from_iter((0..field.degree()).map(|_| random(&mut rng, &p)));
-                (w.constant(&value), value)
-            };
-            let mut pool = [fresh(), fresh(), fresh(), fresh()];
-            for _ in 0..300 {
-                let [(a, x), (b, y)] = [0; 2].map(|_| pool[rng.usize(..4)].clone());
-                let sum = x.iter().zip(&y).map(|(x, y)| (x + y) % &p).collect();
-                let difference = x.iter().zip(&y).map(|(x, y)| (x + &p - y) % &p).collect();
-                let result = match rng.u8(..14) {
-                    0 => (w.mul(a, b), product(&p, &x, &y)),
-                    1 => (w.sqr([b, a])[1], product(&p, &x, &x)),
-                    2 => (w.select(Mask::from_bits(1), a, b), x),
-                    3 => (w.select(Mask::NONE, a, b), y),
-                    4 => (w.hadamard(Pair::new(a, b)).z, difference),
-                    5..9 => (w.sub(a, b), difference),
-                    _ => (w.add(a, b), sum),
-                };
-                assert_eq!(w.coordinates_vartime(result.0), result.1, "{backend}, {bits} bits");
-                pool[rng.usize(..4)] = result;
+    // Eight of the eleven apply to the first class, the other three to the second, and none to the
+    // third. The sizes pass the limits of 52-bit and of 64-bit limbs.
+    for (i, bits) in (92..=105).chain(116..=129).enumerate() {
+        for p in [23, 797, 241].map(|class| prime_near(bits, i % 3 != 0, class)) {
+            for arithmetic in arithmetics(&p) {
+                check_random_operations(&mut rng, &arithmetic.fp2(&p, None).unwrap(), 120);
+            }
+            for backend in Backend::testable() {
+                check_random_operations(&mut rng, &Field::fp(&p, Some(backend)).unwrap(), 200);
             }
         }
+    }
+}
+
+#[test]
+fn every_size_of_barrett_and_radix_holds() {
+    let mut rng = fastrand::Rng::with_seed(11);
+    let scalar = || Backend::available().filter(|backend| backend.is_scalar()).map(Some);
+    let sizes = (1..=14).chain([17, 18, 32, 33, 34, 64, 65, 127, 128]);
+    for (n, spare) in sizes.flat_map(|n| [0, 6, 7, 8, 30].map(|spare| (n, spare))) {
+        // The ring operations need no prime, except that radix must never meet a zero divisor.
+        let odd: BigUint = (BigUint::from(1u8) << (64 * n - spare)) - 189u8;
+        let mut cases =
+            vec![(odd.clone(), Representation::Barrett), (odd, Representation::PlainBarrett)];
+        let square = (BigUint::from(3u8).pow(20 * n) << (32 * n - spare)).pow(2);
+        let shapes = [&square * 2u8 - 1u8, &square * 2u8 + 1u8, square * 4u8 + 1u8];
+        cases.extend(shapes.map(|p| (p, Representation::Radix)));
+        for ((p, representation), backend) in
+            cases.iter().flat_map(|c| scalar().map(move |b| (c, b)))
+        {
+            if p.bits() <= backend.unwrap().max_bits() {
+                let arithmetic =
+                    Arithmetic { representation: Some(*representation), extension: None, backend };
+                check_random_operations(&mut rng, &arithmetic.fp(p).unwrap(), 60);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_self_test_notices_wrong_products() {
+    let (p, other) = (BigUint::from(431u32), BigUint::from(439u32));
+    for backend in Backend::testable() {
+        let field = |modulus| {
+            let engine = isowalk_kernels::montgomery(modulus, isowalk_kernels::Ring::Fp, backend);
+            Field(Inner::new(&p, Representation::Montgomery, backend, engine.unwrap(), None).into())
+        };
+        assert!(arithmetic::products_are_right(&field(&p)));
+        assert!(!arithmetic::products_are_right(&field(&other)));
     }
 }
 
@@ -204,11 +308,11 @@ fn bad_requests_name_their_cause() {
     let errors = [
         (Field::fp(&2u8.into(), None).err(), "p must be odd"),
         (Field::fp(&15u8.into(), None).err(), "3 divides it"),
-        (Field::fp2(&13u8.into(), None).err(), "p is 1 mod 4"),
+        (Field::fp2(&2u8.into(), None).err(), "p must be odd"),
         (field.decode(&[0xaf, 1, 0, 0]).err(), "not below p"),
         (field.decode(&[1, 2, 3]).err(), "has 4 bytes, not 3"),
         (field.element(&[1u8, 2, 3].map(BigUint::from)).err(), "too many"),
-        (field.element(&[]).unwrap().add(&other).err(), "Fp2(431) and Fp(431)"),
+        (field.element(&[]).unwrap().add(&other).err(), "Fp2(431, x^2+1) and Fp(431)"),
     ];
     for (error, message) in errors {
         assert!(error.as_ref().unwrap().to_string().contains(message), "{error:?}");
@@ -220,7 +324,7 @@ fn bad_requests_name_their_cause() {
 fn the_default_back_end_is_the_first_that_applies() {
     let default = |bits: u32| {
         let p = (BigUint::from(1u8) << (bits - 1)) + 3u8;
-        Field::fp2_of_prime(&p, None).unwrap().backend()
+        Arithmetic::default().fp(&p).unwrap().backend()
     };
     assert_eq!(Some(default(2048)), Backend::available().next());
     assert_eq!(default(2049), Backend::Portable);

@@ -10,6 +10,7 @@ use isowalk_kernels::{Engine, Shape, Slot, limbs};
 use num_bigint::BigUint;
 use zeroize::Zeroizing;
 
+use super::bounds::reduce_until;
 use super::{Field, Mask};
 
 /// A handle to a field element, or in a batch to one of each instance. It is valid until the
@@ -106,7 +107,7 @@ pub struct Workspace<'f> {
 impl<'f> Workspace<'f> {
     pub fn new(field: &'f Field) -> Self {
         let shape = *field.shape();
-        let memory = RefCell::new(Memory::new(16 * shape.words));
+        let memory = RefCell::new(Memory::new(16 * shape.words + shape.scratch));
         Self { field, engine: &*field.0.engine, shape, memory, top: Cell::new(0) }
     }
 
@@ -219,16 +220,9 @@ impl<'f> Workspace<'f> {
         result.get()
     }
 
-    /// Reduces the larger operand until their bounds `fit`. Those of two products always do.
     #[cold]
     fn reduce(&self, operands: &mut [Slot; 2], fit: impl Fn(u32, u32) -> bool) {
-        while !fit(operands[0].bound(), operands[1].bound()) {
-            let larger = operands[usize::from(operands[1].bound() > operands[0].bound())];
-            let reduced = self.push(1, |memory, out| self.engine.reduce(memory, out, larger)).0;
-            for operand in operands.iter_mut().filter(|slot| slot.offset() == larger.offset()) {
-                *operand = reduced;
-            }
-        }
+        reduce_until(operands, fit, |a| self.push(1, |m, out| self.engine.reduce(m, out, a)).0);
     }
 
     #[inline(always)]
@@ -318,6 +312,8 @@ impl<'f> Workspace<'f> {
 
     /// From integers below p: for each instance, each coordinate's limbs.
     pub fn import(&self, limbs: &[u64]) -> Fe {
+        let mapped = self.field.isomorphism().map(|(fp, map)| map.inward.apply(fp, limbs));
+        let limbs = mapped.as_ref().map_or(limbs, |mapped| mapped);
         self.push(1, |memory, out| self.engine.import(memory, out, limbs))
     }
 
@@ -331,7 +327,7 @@ impl<'f> Workspace<'f> {
                 0
             })
         });
-        limbs
+        self.field.isomorphism().map(|(fp, map)| map.outward.apply(fp, &limbs)).unwrap_or(limbs)
     }
 
     /// A copy of the engine's own words.

@@ -42,7 +42,7 @@ pub fn parse_signed(text: &str) -> Result<BigInt> {
 }
 
 /// Spells every operator in ASCII.
-fn to_plain(text: &str) -> String {
+pub fn to_plain(text: &str) -> String {
     if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return text.into();
     }

@@ -1,15 +1,20 @@
-//! Public integers: expressions, primality and small factors. Nothing here is constant time.
+//! Public integers: expressions, primality, small factors, residues and lattices.
+//! Nothing here is constant time.
 
 mod expression;
 mod factor;
+mod lattice;
+mod modular;
 
 use crypto_bigint::BoxedUint;
 use crypto_primes::Flavor;
 use isowalk_kernels::MAX_BITS;
 use num_bigint::BigUint;
 
-pub use expression::{parse_integer, parse_signed};
+pub use expression::{parse_integer, parse_signed, to_plain};
 pub use factor::{PrimePower, factor, format_product, product};
+pub use lattice::{Lattice, nearest};
+pub use modular::{centred, jacobi, least_non_square, residue};
 
 use crate::Result;
 use crate::error::{ensure, error};

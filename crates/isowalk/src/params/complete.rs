@@ -10,7 +10,7 @@ use num_traits::One;
 use super::draft::{Draft, PartyDraft};
 use super::{Coordinates, Design, Params, Party, Torsion, Values};
 use crate::Result;
-use crate::curve::{self, BasisFault, Curve};
+use crate::curve::{self, BasisFault, Curve, Exponent};
 use crate::error::{ensure, error};
 use crate::field::{Fe, Field, Workspace};
 use crate::integer::{PrimePower, factor, format_product};
@@ -20,23 +20,33 @@ use crate::text::excerpt;
 pub const MAX_PRIME_DEGREE: u32 = 1 << 24;
 const MAX_MESSAGE_BYTES: u64 = 1024;
 const DEFAULT_MESSAGE_BYTES: u64 = 32;
-/// SIKE's start curve, which is supersingular for every p = 3 mod 4.
-const DEFAULT_A: u8 = 6;
 
 pub fn verify(draft: Draft, design: &Design) -> Result<Params> {
-    verify_in(&Field::fp2(&draft.p, design.backend)?, draft)
+    verify_in(&design.fp2(&draft.p, draft.modulus.as_ref())?, draft)
 }
 
 pub fn verify_in(field: &Field, mut draft: Draft) -> Result<Params> {
     let factors = factor_degrees(&draft)?;
     let w = Workspace::new(field);
-    let a = w.constant(draft.a.get_or_insert([DEFAULT_A.into(), BigUint::ZERO]));
+    let coordinates = |x| w.coordinates_vartime(x).try_into().unwrap_or_default();
+    let a = match &draft.a {
+        Some(a) => w.constant(a),
+        None => curve::start_curve_vartime(&w).ok_or_else(|| {
+            error!(
+                Unsupported,
+                "there is no start curve for this prime, because no discriminant of class number \
+                 one or two is inert: give a supersingular A in a parameter file, or choose \
+                 another prime"
+            )
+        })?,
+    };
+    (draft.a, draft.modulus) = (Some(coordinates(a)), field.modulus().cloned());
     let singular = Curve::from_coefficient(&w, a).is_singular_vartime(&w);
     ensure!(!singular, InvalidParams, "the start curve is singular, because A is 2 or -2");
     ensure!(
         curve::is_supersingular_vartime(&w, a),
         InvalidParams,
-        "the start curve is not supersingular: leave A out to use A = {DEFAULT_A}"
+        "the start curve is not supersingular: leave A out to derive one"
     );
     for ((party, side), order) in Party::BOTH.into_iter().zip(&mut draft.parties).zip(&factors) {
         w.scope(|| match &side.basis {
@@ -50,7 +60,6 @@ pub fn verify_in(field: &Field, mut draft: Draft) -> Result<Params> {
                 let basis = curve::derive_basis_vartime(&w, a, order);
                 let basis =
                     basis.ok_or_else(|| error!(InvalidParams, "found no basis for {party}"))?;
-                let coordinates = |x| w.coordinates_vartime(x).try_into().unwrap_or_default();
                 side.basis = Some(basis.map(coordinates));
                 Ok(())
             }
@@ -97,11 +106,18 @@ pub fn factor_degree(p: &BigUint, party: Party, degree: &BigUint) -> Result<Vec<
         InvalidParams,
         "{party}'s degree is {degree}, and must be at least 3"
     );
-    if !(p + 1u8).is_multiple_of(degree) {
-        let excess = degree / degree.gcd(&(p + 1u8));
+    let (exponent, twist) = (Exponent::of(p), Exponent::of_twist(p));
+    ensure!(
+        !twist.value.is_multiple_of(degree),
+        InvalidParams,
+        "{party}'s degree divides {twist}, and {}",
+        twist_fault(twist.name)
+    );
+    if !exponent.value.is_multiple_of(degree) {
+        let excess = degree / degree.gcd(&exponent.value);
         return Err(error!(
             InvalidParams,
-            "{party}'s degree does not divide p + 1: it is too large by a factor of {}",
+            "{party}'s degree does not divide {exponent}: it is too large by a factor of {}",
             excerpt(excess)
         ));
     }
@@ -113,6 +129,14 @@ pub fn factor_degree(p: &BigUint, party: Party, degree: &BigUint) -> Result<Vec<
          limit of 2^24: leave it out of the degree"
     );
     Ok(factors)
+}
+
+/// Why degrees cannot come from the other of p + 1 and p - 1.
+pub fn twist_fault(name: &str) -> String {
+    format!(
+        "4 does not divide {name}, so no curve y^2 = x^3 + A*x^2 + x has that exponent: choose a \
+         prime N + 1 or N - 1 where 4 divides N"
+    )
 }
 
 fn check_basis(
@@ -146,7 +170,7 @@ pub fn describe_basis_fault(fault: BasisFault, order: &[PrimePower]) -> String {
 }
 
 fn assemble(draft: Draft, [alice_factors, bob_factors]: [Vec<PrimePower>; 2]) -> Result<Params> {
-    let incomplete = || error!(InvalidParams, "a preset must state its curve and bases");
+    let incomplete = || error!(InvalidParams, "a preset must state its modulus, curve and bases");
     let torsion = |PartyDraft { degree, secret_bits, basis }, factors| {
         let secret_bits = secret_bits.unwrap_or_else(|| (&degree - 1u8).bits());
         Ok(Torsion { factors, degree, secret_bits, basis: basis.ok_or_else(incomplete)? })
@@ -154,9 +178,14 @@ fn assemble(draft: Draft, [alice_factors, bob_factors]: [Vec<PrimePower>; 2]) ->
     let [alice, bob] = draft.parties;
     let values = Values {
         p: draft.p,
+        modulus: draft.modulus.ok_or_else(incomplete)?,
         a: draft.a.ok_or_else(incomplete)?,
         parties: [torsion(alice, alice_factors)?, torsion(bob, bob_factors)?],
         message_bytes: draft.message_bytes.unwrap_or(DEFAULT_MESSAGE_BYTES) as usize,
     };
-    Ok(Params { name: draft.name.trim().into(), values: Arc::new(values) })
+    Ok(Params {
+        name: draft.name.trim().into(),
+        values: Arc::new(values),
+        pmns_bases: Arc::default(),
+    })
 }

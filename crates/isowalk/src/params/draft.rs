@@ -3,10 +3,12 @@
 use num_bigint::BigUint;
 
 use super::Coordinates;
+use crate::Modulus;
 
 pub struct Draft {
     pub name: String,
     pub p: BigUint,
+    pub modulus: Option<Modulus>,
     pub a: Option<Coordinates>,
     pub message_bytes: Option<u64>,
     pub parties: [PartyDraft; 2],

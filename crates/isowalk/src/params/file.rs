@@ -23,10 +23,11 @@ const BASIS_KEYS: [&str; 3] = ["xP", "xQ", "xPmQ"];
 pub fn write(params: &Params) -> String {
     let element = |[c0, c1]: &Coordinates| format!("[\"{c0:#x}\", \"{c1:#x}\"]");
     let mut text = format!(
-        "format = {FORMAT}\nscheme = \"sidh\"\nname = \"{}\"\np = \"{}\"\nmodulus = \"x^2+1\"\n\
+        "format = {FORMAT}\nscheme = \"sidh\"\nname = \"{}\"\np = \"{}\"\nmodulus = \"{}\"\n\
          A = {}\nmessage_bytes = {}\n",
         params.name().replace('\\', "\\\\").replace('"', "\\\""),
         params.p_expression(),
+        params.modulus(),
         element(params.start_curve()),
         params.message_bytes(),
     );
@@ -97,11 +98,11 @@ fn read(top: &Table, default_name: &str) -> Result<Draft> {
         Ok(())
     })?;
     top.check_keys(TOP_KEYS)?;
-    top.optional("modulus", |value| check_modulus(string(value)?))?;
     let p = top.required("p", natural)?;
     let [alice, bob] = Party::BOTH.map(|party| read_party(&top.table(party.name())?, &p));
     Ok(Draft {
         name: top.optional("name", string)?.unwrap_or(default_name).into(),
+        modulus: top.optional("modulus", |value| string(value)?.parse())?,
         a: top.optional("A", |value| element(value, &p))?,
         message_bytes: top.optional("message_bytes", count)?,
         parties: [alice?, bob?],
@@ -222,12 +223,4 @@ fn element(value: &DeValue, p: &BigUint) -> Result<Coordinates> {
         Some([c0, c1]) => Ok([coordinate(c0.get_ref())?, coordinate(c1.get_ref())?]),
         Some(other) => Err(error!(Malformed, "expected [c0, c1], found {} values", other.len())),
     }
-}
-
-fn check_modulus(text: &str) -> Result<()> {
-    let plain: String = text.split_whitespace().collect();
-    let after_variable = plain.strip_prefix(|c: char| c.is_ascii_alphabetic());
-    let known = matches!(after_variable, Some("^2+1" | "**2+1" | "²+1" | "2+1"));
-    ensure!(known, Unsupported, "`{}` is not supported: use \"x^2+1\"", excerpt(text));
-    Ok(())
 }

@@ -9,7 +9,7 @@ mod split;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigUint;
 use num_traits::One;
@@ -17,12 +17,13 @@ use num_traits::One;
 pub use complete::describe_basis_fault;
 pub use design::Design;
 
+use crate::curve::Exponent;
 use crate::error::{ensure, error};
 use crate::integer::{PrimePower, factor, format_product, parse_integer};
-use crate::{Field, Result, text};
+use crate::{Extension, Modulus, PmnsBasis, Representation, Result, text};
 use draft::{Draft, PartyDraft};
 
-/// An Fp2 value c0 + c1·i, as [c0, c1].
+/// An Fp2 value c0 + c1·x, as [c0, c1].
 type Coordinates = [BigUint; 2];
 
 /// One side of an exchange.
@@ -86,7 +87,7 @@ impl Torsion {
         self.secret_bits
     }
 
-    /// x(P), x(Q) and x(P - Q), each c0 + c1·i as \[c0, c1\].
+    /// x(P), x(Q) and x(P - Q), each c0 + c1·x as \[c0, c1\].
     pub fn basis(&self) -> &[[BigUint; 2]; 3] {
         &self.basis
     }
@@ -98,13 +99,17 @@ impl Torsion {
 pub struct ParamsRequest {
     /// By default `custom-p` and the size of p.
     pub name: Option<String>,
-    /// Alice's degree. By default it comes from a balanced split of p + 1.
+    /// By default that of [`Field::fp2`](crate::Field::fp2).
+    pub modulus: Option<Modulus>,
+    /// Alice's degree. By default it comes from a balanced split of p + 1 or p - 1.
     pub alice: Option<BigUint>,
     /// Bob's degree, likewise.
     pub bob: Option<BigUint>,
 }
 
-/// The prime, start curve, degrees and bases of SIDH and SIKE. Cloning them is cheap.
+/// The prime, modulus, start curve, degrees and bases of SIDH and SIKE. Cloning them is cheap.
+///
+/// The curves have the group (Z/N)^2, where N is the one of p + 1 and p - 1 that 4 divides.
 ///
 /// Every value has passed the checks of [`Params::check`]: a preset in this crate's tests, and any
 /// other when it was made. Two are equal if they give the same keys, whatever their names.
@@ -112,11 +117,14 @@ pub struct ParamsRequest {
 pub struct Params {
     name: Arc<str>,
     values: Arc<Values>,
+    /// Found when they are first asked for.
+    pmns_bases: Arc<OnceLock<Vec<PmnsBasis>>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 struct Values {
     p: BigUint,
+    modulus: Modulus,
     a: Coordinates,
     parties: [Torsion; 2],
     message_bytes: usize,
@@ -182,14 +190,15 @@ impl Params {
         Self::generate(&parse_integer(prime)?, &ParamsRequest::default(), &Design::default())
     }
 
-    /// Checks that p is prime, splits p + 1 between the parties, and derives the curve and bases.
+    /// Checks that p is prime, splits N between the parties, and derives the curve and bases.
     /// The result is the same on every machine and for every design.
     pub fn generate(p: &BigUint, request: &ParamsRequest, design: &Design) -> Result<Self> {
-        let field = Field::fp2(p, design.backend)?;
+        let field = design.fp2(p, request.modulus.as_ref())?;
         let degrees = split::degrees(p, [request.alice.as_ref(), request.bob.as_ref()])?;
         let draft = Draft {
             name: request.name.clone().unwrap_or_else(|| format!("custom-p{}", p.bits())),
             p: p.clone(),
+            modulus: None,
             a: None,
             message_bytes: None,
             parties: degrees.map(|degree| PartyDraft { degree, secret_bits: None, basis: None }),
@@ -197,8 +206,8 @@ impl Params {
         complete::verify_in(&field, draft)
     }
 
-    /// Runs every check again: p is prime, the degrees are coprime and divide p + 1, the curve is
-    /// supersingular, and each basis spans its torsion.
+    /// Runs every check again: p is prime, the modulus is irreducible, the degrees are coprime and
+    /// divide N, the curve is supersingular, and each basis spans its torsion.
     pub fn check(&self, design: &Design) -> Result<()> {
         let again = complete::verify(file::parse(&self.to_toml(), "")?, design)?;
         ensure!(again == *self, Mismatch, "the parameters change when they are written and read");
@@ -227,13 +236,35 @@ impl Params {
         }
         powers.sort();
         let rest = if rest.is_one() { String::new() } else { format!("*{rest}") };
-        format!("{}{rest}-1", format_product(&powers))
+        let sign = if Exponent::of(self.p()).value > *self.p() { '-' } else { '+' };
+        format!("{}{rest}{sign}1", format_product(&powers))
     }
 
-    /// The part of p + 1 that neither party uses.
+    /// The polynomial that Fp2 values are written in, in files and in keys.
+    pub fn modulus(&self) -> &Modulus {
+        &self.values.modulus
+    }
+
+    /// Every representation that applies to the prime, with each PMNS basis by its size.
+    pub fn representations(&self) -> Vec<Representation> {
+        Representation::applicable(self.p(), self.pmns_bases())
+    }
+
+    /// The PMNS bases of the prime: those for Fp, then those for Fp2.
+    pub fn pmns_bases(&self) -> &[PmnsBasis] {
+        self.pmns_bases
+            .get_or_init(|| [1, 2].into_iter().flat_map(|k| PmnsBasis::all(self.p(), k)).collect())
+    }
+
+    /// Every extension that applies to the prime.
+    pub fn extensions(&self) -> Vec<Extension> {
+        Extension::applicable(self.p())
+    }
+
+    /// The part of N that neither party uses.
     pub fn cofactor(&self) -> BigUint {
         let [alice, bob] = &self.values.parties;
-        (self.p() + 1u8) / &alice.degree / &bob.degree
+        Exponent::of(self.p()).value / &alice.degree / &bob.degree
     }
 
     /// The A of the start curve y^2 = x^3 + A·x^2 + x, as \[c0, c1\].

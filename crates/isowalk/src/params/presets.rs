@@ -12,8 +12,11 @@ pub const ALL: &[(&str, &str)] = files![
     "sikep503",
     "sikep610",
     "sikep751",
+    "sidh-p441",
     "sidh-p621",
     "sidh-p736",
+    "sidh-p758",
+    "sidh-p759",
     "sidh-p771",
     "toy-sidh-431",
 ];

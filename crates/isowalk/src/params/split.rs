@@ -1,4 +1,4 @@
-//! The default split of p + 1 between the parties.
+//! The default split of N between the parties, where N is the one of p + 1 and p - 1 that 4 divides.
 //!
 //! Prime powers go, largest first, to the party that has less. Then each prime, largest first, is
 //! left in the cofactor if the smaller degree keeps 7/8 of its bits without it.
@@ -8,8 +8,9 @@ use num_integer::Integer;
 use num_traits::One;
 
 use super::Party;
-use super::complete::{MAX_PRIME_DEGREE, factor_degree};
+use super::complete::{MAX_PRIME_DEGREE, factor_degree, twist_fault};
 use crate::Result;
+use crate::curve::Exponent;
 use crate::error::{ensure, error};
 use crate::integer::{PrimePower, factor};
 use crate::text::excerpt;
@@ -17,16 +18,21 @@ use crate::text::excerpt;
 /// Larger primes make slow steps, so they are used only if they more than double the bits.
 const PREFERRED_PRIMES: u32 = 1 << 10;
 
+/// A number is rarely made of primes this small by chance.
+const TYPED_PRIMES: u32 = 50;
+
 /// Alice's and Bob's degrees. One that is `given` stays as it is.
 pub fn degrees(p: &BigUint, given: [Option<&BigUint>; 2]) -> Result<[BigUint; 2]> {
     let (party, degree) = match given {
         [Some(alice), Some(bob)] => return Ok([alice.clone(), bob.clone()]),
         [Some(alice), None] => (Party::Alice, alice),
         [None, Some(bob)] => (Party::Bob, bob),
-        [None, None] => return choose(&(p + 1u8), balance),
+        [None, None] => {
+            return both(p);
+        }
     };
     let taken = factor_degree(p, party, degree)?;
-    let [other] = choose(&(p + 1u8), |powers| {
+    let [other] = choose(&Exponent::of(p), |powers| {
         let free = powers.iter().filter(|power| taken.iter().all(|t| t.prime != power.prime));
         [free.map(|power| power.value()).product()]
     })?;
@@ -35,15 +41,32 @@ pub fn degrees(p: &BigUint, given: [Option<&BigUint>; 2]) -> Result<[BigUint; 2]
     Ok(degrees)
 }
 
-/// Picks the prime powers of `order` to use. `deal` turns a choice of them into degrees.
+/// The bits of the smallest degree, which are zero if it is 1.
+fn least_bits<const K: usize>(degrees: [BigUint; K]) -> u64 {
+    degrees.map(|degree| (degree - 1u8).bits()).into_iter().min().unwrap_or(0)
+}
+
+/// The balanced split. Someone who types 2*3^a*5^b+1 means those powers as the degrees, and not the
+/// few small primes that p + 1 happens to have, so that is refused.
+fn both(p: &BigUint) -> Result<[BigUint; 2]> {
+    let (exponent, twist) = (Exponent::of(p), Exponent::of_twist(p));
+    let (powers, rest) = factor(&twist.value, TYPED_PRIMES);
+    let own = least_bits(balance(&factor(&exponent.value, PREFERRED_PRIMES).0));
+    ensure!(
+        rest.bits() > p.bits() / 4 || least_bits(balance(&powers)) <= (2 * own).max(8),
+        InvalidParams,
+        "{twist} is far smoother than {exponent}, but {}",
+        twist_fault(twist.name)
+    );
+    choose(&exponent, balance)
+}
+
+/// Picks the prime powers of `exponent` to use. `deal` turns a choice of them into degrees.
 fn choose<const K: usize>(
-    order: &BigUint,
+    exponent: &Exponent,
     deal: impl Fn(&[PrimePower]) -> [BigUint; K],
 ) -> Result<[BigUint; K]> {
-    // The bits of the smallest degree, which are zero if it is 1.
-    let strength = |powers: &[PrimePower]| {
-        deal(powers).map(|degree| (degree - 1u8).bits()).into_iter().min().unwrap_or(0)
-    };
+    let (order, strength) = (&exponent.value, |powers: &[PrimePower]| least_bits(deal(powers)));
     let (mut powers, mut rest) = factor(order, PREFERRED_PRIMES);
     // The larger primes can add no more than the bits that are left.
     if rest.bits() > strength(&powers) {
@@ -59,13 +82,13 @@ fn choose<const K: usize>(
         ensure!(
             rest.is_one(),
             Limit,
-            "p + 1 needs a small prime factor for each party, and its factor {} has none up to the \
+            "{exponent} needs a small prime factor for each party, and its factor {} has none up to the \
              limit of 2^24: {advice}",
             excerpt(rest)
         );
         return Err(error!(
             InvalidParams,
-            "p + 1 has no prime factor left for the second party: {advice}"
+            "{exponent} has no prime factor left for the second party: {advice}"
         ));
     }
     for i in (0..powers.len()).rev() {

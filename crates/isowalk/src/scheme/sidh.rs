@@ -102,7 +102,7 @@ pub struct Sidh {
 impl Sidh {
     /// Builds the field and the strategies. A design that does not apply is an error.
     pub fn new(params: &Params, design: &Design) -> Result<Self> {
-        let field = Field::fp2_of_prime(params.p(), design.backend)?;
+        let field = design.arithmetic().fp2(params.p(), Some(params.modulus()))?;
         let w = Workspace::new(&field);
         let sides = Party::BOTH.map(|party| {
             let torsion = params.torsion(party);
@@ -122,7 +122,7 @@ impl Sidh {
         &self.params
     }
 
-    /// Fp2, which knows the back end that was chosen.
+    /// Fp2, which knows the representation, extension and back end that were chosen.
     pub fn field(&self) -> &Field {
         &self.field
     }
@@ -272,9 +272,11 @@ impl Sidh {
     }
 }
 
-/// (A + 2)/4. For p = 3 mod 4, 1/4 is (p + 1)/4.
+/// (A + 2)/4. 1/4 is (p + 1)/4 or (3p + 1)/4.
 fn ladder_constant(w: &Workspace, a: Fe) -> Fe {
-    w.mul(w.add(a, w.small(2)), w.constant(&[(w.field().characteristic() + 1u8) >> 2]))
+    let p = w.field().characteristic();
+    let quarter = (p * if p.bit(1) { 1u8 } else { 3 } + 1u8) >> 2;
+    w.mul(w.add(a, w.small(2)), w.constant(&[quarter]))
 }
 
 fn read_basis(w: &Workspace, bytes: &[u8]) -> [Fe; 3] {

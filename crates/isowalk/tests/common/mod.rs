@@ -42,6 +42,16 @@ pub fn designs(p: &BigUint) -> Vec<Design> {
     fitting.map(|backend| Design::default().with_backend(backend)).collect()
 }
 
+/// A design from words such as `pmns:4x3 x2+1`.
+pub fn design(options: &str) -> Design {
+    options.split_whitespace().fold(Design::default(), |design, word| {
+        match word.starts_with("x2") {
+            true => design.with_extension(word.parse().unwrap()),
+            false => design.with_field(word.parse().unwrap()),
+        }
+    })
+}
+
 /// Whether a design is an emulation, and so too slow for every vector of a large prime.
 pub fn is_emulated(design: &Design) -> bool {
     !Backend::ALL.contains(&design.backend.unwrap())

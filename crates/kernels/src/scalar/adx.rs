@@ -9,20 +9,30 @@ type Subroutine = unsafe extern "sysv64" fn();
 struct Entry {
     routines: Routines,
     /// By the count of low zero words. Empty for long operands.
-    fused: &'static [Subroutine],
+    fused: &'static [[Subroutine; 2]],
     reduce_any: Subroutine,
     reduce_friendly: Subroutine,
 }
 
 include!(concat!(env!("OUT_DIR"), "/adx.rs"));
 
+fn entry(limbs: usize) -> Option<&'static Entry> {
+    TABLE.get(limbs - 1).filter(|_| Backend::Adx.is_available())
+}
+
+/// The routines for a limb count. `None` unless this CPU can run them.
+pub(super) fn table(limbs: usize) -> Option<Routines> {
+    entry(limbs).map(|entry| entry.routines)
+}
+
 /// The routines for a modulus, and its reducer completed. `None` unless this CPU can run them.
 pub(super) fn routines(reducer: Reducer) -> Option<(Routines, Reducer)> {
-    let entry = TABLE.get(reducer.limbs - 1).filter(|_| Backend::Adx.is_available())?;
+    let entry = entry(reducer.limbs)?;
     let subroutine = match reducer.zero_words() {
         0 => entry.reduce_any,
         z => TABLE[reducer.limbs - z - 1].reduce_friendly,
     };
-    let fused = entry.fused.get(reducer.zero_words()).map_or(std::ptr::null(), |&f| f as *const ());
+    let fused = entry.fused.get(reducer.zero_words());
+    let fused = fused.map_or(reducer.fused, |pair| pair.map(|f| f as *const ()));
     Some((entry.routines, Reducer { subroutine: subroutine as *const (), fused, ..reducer }))
 }

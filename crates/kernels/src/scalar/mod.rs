@@ -5,19 +5,27 @@
 
 #[cfg(target_arch = "x86_64")]
 mod adx;
+mod integers;
 mod portable;
 mod routines;
+mod unreduced;
 
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use crate::engine::Pointers;
-use crate::{Costs, Degree, Engine, Shape, Slot, limbs};
-use routines::{Linear, Reducer, Routines};
+use crate::montgomery::low_zeros;
+use crate::{Costs, Engine, Ring, Shape, Slot, Unreduced, limbs};
+pub use integers::Integers;
+pub(crate) use routines::with_abi;
+use routines::{Linear, MAX_GOLDEN_LIMBS, Reducer, Routines};
 
-/// No formula needs larger bounds, and each has two rows in the table of multiples.
-const MAX_BOUND: u32 = 32;
+/// The last row of the table of multiples. Fp2 takes bounds up to half of it, and no formula needs
+/// larger ones.
+const MAX_MULTIPLE: u32 = 64;
+/// Below 2 × 4 as the limit on a product, lazy sums would be reduced anyway.
+const LEAST_LAZY_PRODUCT: u32 = 8;
 
 /// How the spare bits above p are used.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,53 +56,66 @@ pub(crate) struct Scalar {
     reducer: Reducer,
     constants: Arc<Constants>,
     limbs: usize,
-    degree: Degree,
+    ring: Ring,
     headroom: Headroom,
+    is_adx: bool,
     shape: Shape,
 }
 
+/// R/p, or a limit that no bound reaches.
+fn room(p: &BigUint) -> u32 {
+    u32::try_from((BigUint::from(1u8) << p.bits().next_multiple_of(64)) / p).unwrap_or(u32::MAX)
+}
+
+/// The limit on the product of two bounds. A product reduces to below 2p if it is at most R·p, and
+/// one in Fp2 is at most three or five times the product of its factors' bounds.
+fn max_product(p: &BigUint, ring: Ring) -> u32 {
+    room(p) / [1, 3, 5][ring as usize]
+}
+
 impl Scalar {
-    /// `p` is odd and has at most `MAX_BITS` bits.
-    pub fn portable(p: &BigUint, degree: Degree) -> Self {
+    /// Whether the kernels for x^2 - x - 1 take p. They need spare bits and short operands.
+    pub fn fits_golden(p: &BigUint) -> bool {
+        p.bits() <= 64 * MAX_GOLDEN_LIMBS as u64
+            && max_product(p, Ring::Golden) >= LEAST_LAZY_PRODUCT
+    }
+
+    /// `p` is odd, has at most `MAX_BITS` bits, and fits the ring.
+    pub fn portable(p: &BigUint, ring: Ring) -> Self {
         let n = p.bits().div_ceil(64) as usize;
         let r = BigUint::from(1u8) << (64 * n);
-        let room = u32::try_from(&r / p).unwrap_or(u32::MAX);
-        // A product reduces to below 2p if it is at most R·p. One in Fp2 is at most three times
-        // the product of its factors' bounds. Below 2 × 4, lazy sums would be reduced anyway.
-        let max_product = if degree == Degree::Fp { room } else { room / 3 };
+        let (room, max_product) = (room(p), max_product(p, ring));
+        let max_bound = MAX_MULTIPLE / ring.degree() as u32;
         let (headroom, max_sum, max_product) = match (max_product, room) {
-            (8.., _) => (Headroom::Lazy, MAX_BOUND.min(room / 2), max_product),
+            (LEAST_LAZY_PRODUCT.., _) => (Headroom::Lazy, max_bound.min(room / 2), max_product),
             (_, 3..) => (Headroom::Narrow, 2, 1),
             _ => (Headroom::Full, 2, 1),
         };
 
         let p_limbs = limbs::from_biguint(p, n);
         let mut multiples = vec![0; n];
-        for k in 0..2 * max_sum as usize {
+        for k in 0..ring.degree() * max_sum as usize {
             multiples.extend_from_within(k * n..);
             limbs::add(&mut multiples[(k + 1) * n..], &p_limbs);
         }
-        let zero_words = p_limbs.iter().position(|&limb| limb != u64::MAX).unwrap_or(0);
-        let multiplicand = match zero_words {
-            0 => limbs::from_biguint(p, n + 1),
-            z => limbs::from_biguint(&((p + 1u8) >> (64 * z)), n + 1),
-        };
+        let zeros = low_zeros(p, ring, 64, n);
         let constants = Arc::new(Constants {
             multiples,
             minus_p: limbs::from_biguint(&(&r - p), n),
             r_squared: limbs::from_biguint(&(&r * &r % p), n),
             one: limbs::from_biguint(&1u8.into(), n),
-            multiplicand,
+            multiplicand: limbs::from_biguint(&zeros.multiplicand, n + 1),
         });
-        let words = degree as usize * n;
-        let costs = costs(n as u64, zero_words as u64, degree);
+        let words = ring.degree() * n;
+        let costs = costs(n as u64, zeros.count as u64, ring);
         Self {
             routines: portable::routines(n),
-            reducer: Reducer::new(&constants.multiplicand, zero_words),
+            reducer: Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one),
             constants,
             limbs: n,
-            degree,
+            ring,
             headroom,
+            is_adx: false,
             shape: Shape {
                 words,
                 scratch: words,
@@ -102,6 +123,7 @@ impl Scalar {
                 width: 1,
                 max_sum,
                 max_product,
+                reduced: 1,
                 costs,
             },
         }
@@ -113,6 +135,7 @@ impl Scalar {
         return adx::routines(self.reducer).map(|(routines, reducer)| Self {
             routines,
             reducer,
+            is_adx: true,
             ..self.clone()
         });
         #[cfg(not(target_arch = "x86_64"))]
@@ -159,7 +182,7 @@ impl Scalar {
             // SAFETY: `pointers` checked all three elements, and constants have n limbs.
             unsafe {
                 let out = pointers.out.add(i * self.shape.words);
-                routine(out, a, b, constant, self.degree as usize, self.limbs);
+                routine(out, a, b, constant, self.ring.degree(), self.limbs);
             }
         }
         operations[0].2
@@ -190,7 +213,7 @@ impl Scalar {
         unsafe { (self.routines.mul_mod)(out, a, b, &self.reducer, minus_p, minus_p) }
     }
 
-    /// a·b, or a^2 if `SQUARE`, where `bound` is a's.
+    /// a·b, or a^2 if `SQUARE`, with the bounds j and k.
     ///
     /// # Safety
     /// `a` and `b` each point at an element, and `out` at two.
@@ -199,22 +222,26 @@ impl Scalar {
         &self,
         out: *mut u64,
         [a, b]: [*const u64; 2],
-        bound: u32,
+        [j, k]: [u32; 2],
     ) {
         let Self { routines, reducer, .. } = self;
         // SAFETY: passed on from the caller.
         unsafe {
-            match (self.degree, self.headroom) {
-                (Degree::Fp2, Headroom::Full) => self.product_from_fp::<SQUARE>(out, a, b),
-                (Degree::Fp2, headroom) => {
+            match (self.ring, self.headroom) {
+                (Ring::Complex, Headroom::Full) => self.product_from_fp::<SQUARE>(out, a, b),
+                (Ring::Complex, headroom) => {
                     let routine = if SQUARE { routines.sqr_fp2 } else { routines.mul_fp2 };
-                    routine(out, a, b, reducer, self.multiple(bound), self.multiple(2 * bound));
+                    routine(out, a, b, reducer, self.multiple(j), self.multiple(2 * j));
                     if headroom == Headroom::Narrow {
                         self.subtract_multiple(out, out, 1);
                     }
                 }
-                (Degree::Fp, Headroom::Lazy) => (routines.mul)(out, a, b, reducer, a, a),
-                (Degree::Fp, _) => self.mul_mod(out, a, b),
+                (Ring::Golden, _) => {
+                    let routine = routines.golden.expect("p fits")[usize::from(SQUARE)];
+                    routine(out, a, b, reducer, self.multiple(j), self.multiple(k));
+                }
+                (Ring::Fp, Headroom::Lazy) => (routines.mul)(out, a, b, reducer, a, a),
+                (Ring::Fp, _) => self.mul_mod(out, a, b),
             }
         }
     }
@@ -268,7 +295,8 @@ impl Scalar {
             let operands = [pointers.operand(a), pointers.operand(b)];
             // SAFETY: `pointers` checked the operands, and the results with one scratch element.
             unsafe {
-                self.product::<SQUARE>(pointers.out.add(i * self.shape.words), operands, a.bound())
+                let out = pointers.out.add(i * self.shape.words);
+                self.product::<SQUARE>(out, operands, [a.bound(), b.bound()]);
             }
         }
         if self.headroom == Headroom::Lazy { 2 } else { 1 }
@@ -325,15 +353,21 @@ impl Engine for Scalar {
     fn export(&self, memory: &mut [u64], _: usize, a: Slot, limbs: &mut [u64]) {
         self.scale(limbs, &memory[a.offset()..][..self.shape.words], &self.constants.one);
     }
+
+    fn unreduced(&self) -> Option<&dyn Unreduced> {
+        (self.ring == Ring::Fp && self.headroom == Headroom::Lazy).then_some(self)
+    }
 }
 
 /// In limb products, with a limb of a sum counted as one more.
-fn costs(n: u64, zero_words: u64, degree: Degree) -> Costs {
+fn costs(n: u64, zero_words: u64, ring: Ring) -> Costs {
     let (product, reduction) = (n * n, n * (n - zero_words + 1));
-    let (mul, sqr) = match degree {
-        Degree::Fp => (product + reduction, product + reduction),
-        Degree::Fp2 => (3 * product + 2 * reduction + 3 * n, 2 * (product + reduction) + 3 * n),
+    let (mul, sqr) = match ring {
+        Ring::Fp => (product + reduction, product + reduction),
+        Ring::Complex => (3 * product + 2 * reduction + 3 * n, 2 * (product + reduction) + 3 * n),
+        Ring::Golden => {
+            (3 * product + 2 * reduction + 3 * n, 3 * (product + n) / 2 + 2 * reduction + 6 * n)
+        }
     };
-    let add = degree as u64 * n;
-    Costs { mul_pair: 2 * mul, sqr_pair: 2 * sqr, mul_quad: 4 * mul, sqr_quad: 4 * sqr, add }
+    Costs::scalar(mul, sqr, ring.degree() as u64 * n)
 }

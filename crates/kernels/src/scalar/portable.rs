@@ -5,19 +5,22 @@
 
 use std::slice;
 
-use super::routines::{Reducer, Routines, with_abi};
+use super::routines::{MAX_GOLDEN_LIMBS, Reducer, Routines, with_abi};
 use crate::limbs::{self, add, sub};
+use crate::rows::{Multiplier, Portable};
 use crate::secrecy::spread;
 
 const EXACT: usize = 16;
+/// The largest prime, and the spare words of any representation of it.
+pub(super) const MAX_LIMBS: usize = 160;
 
 pub(super) fn routines(limbs: usize) -> Routines {
     macro_rules! first_that_fits {
         ($($room:literal)*) => {
-            $(if limbs <= $room { table::<$room>() } else)* { table::<128>() }
+            $(if limbs <= $room { table::<$room>() } else)* { table::<MAX_LIMBS>() }
         };
     }
-    const { assert!(crate::MAX_BITS <= 64 * 128) };
+    const { assert!(crate::MAX_BITS <= 64 * MAX_LIMBS as u64) };
     first_that_fits!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 32 64)
 }
 
@@ -31,6 +34,12 @@ fn table<const N: usize>() -> Routines {
         mul_mod: mul::<N, true>,
         mul_fp2: mul_fp2::<N>,
         sqr_fp2: sqr_fp2::<N>,
+        golden: match const { N <= MAX_GOLDEN_LIMBS } {
+            true => Some([golden::<N, false>, golden::<N, true>]),
+            false => None,
+        },
+        multiply: multiply::<N>,
+        divide: divide::<N>,
     }
 }
 
@@ -87,25 +96,11 @@ with_abi! { [] fn linear<const N: usize, const OPERATION: u8>(
     }
 }}
 
-/// sum += x·y. Returns the word that carries out.
-#[inline(always)]
-fn add_row(sum: &mut [u64], x: u64, y: &[u64]) -> u64 {
-    sum.iter_mut().zip(y).fold(0, |carry, (sum, &y)| {
-        let wide = u128::from(x) * u128::from(y) + u128::from(*sum) + u128::from(carry);
-        *sum = wide as u64;
-        (wide >> 64) as u64
-    })
-}
-
 /// start + x·y, in twice the length of each.
 #[inline(always)]
 fn product<const N: usize>(start: &[u64], x: &[u64], y: &[u64]) -> [[u64; N]; 2] {
-    let n = y.len();
     let mut result = [copy(start), [0; N]];
-    let wide = result.as_flattened_mut();
-    for (i, &x) in x.iter().enumerate() {
-        wide[i + n] = add_row(&mut wide[i..i + n], x, y);
-    }
+    Portable.multiply::<N>(result.as_flattened_mut(), x, y);
     result
 }
 
@@ -115,14 +110,16 @@ fn reduce<const N: usize>(out: &mut [u64], mut wide: [[u64; N]; 2], reducer: &Re
     let (n, z) = (out.len(), reducer.zero_words());
     // SAFETY: a reducer lives no longer than its n - z words.
     let multiplicand = unsafe { slice::from_raw_parts(reducer.multiplicand, n - z) };
-    // If p = -1 mod 2^64, then so is 1/p, and adding q·(p + 1) differs from adding q·p only in
-    // the word that is dropped.
     let factor = if z == 0 { reducer.digit } else { 1 };
     let wide = wide.as_flattened_mut();
     out.copy_from_slice(&wide[n..2 * n]);
+    if reducer.flip != 0 {
+        let borrow = limbs::sub_word(&mut wide[..n], 1);
+        limbs::add_word(out, borrow ^ 1);
+    }
     for i in 0..n {
-        let digit = wide[i].wrapping_mul(factor);
-        wide[i + n] = add_row(&mut wide[i + z..i + n], digit, multiplicand);
+        let digit = wide[i].wrapping_mul(factor) ^ reducer.flip;
+        wide[i + n] = Portable.add_row(&mut wide[i + z..i + n], 0, digit, multiplicand);
     }
     add(out, &wide[n..2 * n])
 }
@@ -140,6 +137,33 @@ with_abi! { [] fn mul<const N: usize, const CORRECT: bool>(
     if CORRECT {
         correct(out, carry, minus_p);
     }
+}}
+
+with_abi! { [] fn multiply<const N: usize>(
+    out: *mut u64, a: *const u64, b: *const u64, reducer: &Reducer, _: *const u64, _: *const u64,
+) {
+    let n = length::<N>(reducer.limbs);
+    // SAFETY: the contract of `Routines::multiply`.
+    let (out, [a, b]) = unsafe {
+        (slice::from_raw_parts_mut(out, 2 * n), [a, b].map(|x| slice::from_raw_parts(x, n)))
+    };
+    out[..n].fill(0);
+    Portable.multiply::<N>(out, a, b);
+}}
+
+with_abi! { [] fn divide<const N: usize>(
+    out: *mut u64, a: *const u64, _: *const u64, reducer: &Reducer, lift: *const u64, _: *const u64,
+) {
+    let n = length::<N>(reducer.limbs);
+    // SAFETY: the contract of `Routines::divide`.
+    let (out, a, lift) = unsafe {
+        let out = slice::from_raw_parts_mut(out, n);
+        (out, slice::from_raw_parts(a, 2 * n), slice::from_raw_parts(lift, n))
+    };
+    let mut wide = [[0; N]; 2];
+    wide.as_flattened_mut()[..2 * n].copy_from_slice(a);
+    add(&mut wide.as_flattened_mut()[n..], lift);
+    reduce(out, wide, reducer);
 }}
 
 /// The sum of `plus`, less the sum of `minus`.
@@ -193,3 +217,34 @@ with_abi! { [] fn sqr_fp2<const N: usize>(
         reduce(out, product::<N>(&[], &x[..n], &y[..n]), reducer);
     }
 }}
+
+// With T = (a0 - a1)(b0 - b1), each ci is T + ai·bi.
+with_abi! { [] fn golden<const N: usize, const SQUARE: bool>(
+    out: *mut u64, a: *const u64, b: *const u64, reducer: &Reducer,
+    a_zero: *const u64, b_zero: *const u64,
+) {
+    // SAFETY: the contract of `Product`.
+    let (out, [a0, a1, b0, b1, a_zero, b_zero]) = unsafe {
+        let inputs = [a, a.add(N), b, b.add(N), a_zero, b_zero];
+        (slice::from_raw_parts_mut(out, 2 * N), inputs.map(|x| slice::from_raw_parts(x, N)))
+    };
+    let shared = square_or_product::<N, SQUARE>(
+        &combine::<N>(&[a_zero, a0], &[a1]),
+        &combine::<N>(&[b_zero, b0], &[b1]),
+    );
+    for (out, (x, y)) in out.chunks_exact_mut(N).zip([(a0, b0), (a1, b1)]) {
+        let mut wide = square_or_product::<N, SQUARE>(x, y);
+        add(wide.as_flattened_mut(), shared.as_flattened());
+        reduce(out, wide, reducer);
+    }
+}}
+
+#[inline(always)]
+fn square_or_product<const N: usize, const SQUARE: bool>(x: &[u64], y: &[u64]) -> [[u64; N]; 2] {
+    if !SQUARE {
+        return product(&[], x, y);
+    }
+    let mut wide = [[0; N]; 2];
+    Portable.square::<N>(wide.as_flattened_mut(), x);
+    wide
+}

@@ -11,7 +11,7 @@ macro_rules! with_abi {
         $($before)* unsafe extern "C" $($after)*
     };
 }
-pub(super) use with_abi;
+pub(crate) use with_abi;
 
 with_abi! {
     [
@@ -48,23 +48,41 @@ pub(super) struct Routines {
     pub mul_fp2: Product,
     /// a^2 in Fp2, with the constants and the bound of `mul_fp2`.
     pub sqr_fp2: Product,
+    /// The product and square for x^2 - x - 1, up to `MAX_GOLDEN_LIMBS`. The constants are j·p and
+    /// k·p. Each coordinate is at most 5jk·p^2 before its reduction.
+    pub golden: Option<[Product; 2]>,
+    /// a·b in 2n limbs, with no reduction.
+    pub multiply: Product,
+    /// (a + first·R)/R mod p, for an a of 2n limbs. That sum wraps to at most R·p, and the result
+    /// is below 2p.
+    pub divide: Product,
 }
 
-/// How to divide by R modulo p. The assembly reads the first five fields by their offsets.
+/// The most limbs whose window fits in registers.
+pub(super) const MAX_GOLDEN_LIMBS: usize = 12;
+
+/// How to divide by R modulo p. The assembly reads the first six fields by their offsets.
+///
+/// If p = -1 mod 2^64, a quotient digit q is the word w that it clears, and adding q·(p + 1) differs
+/// from adding q·p only in that word. If p = 1 mod 2^64, first add R - 1 and take q = !w. Adding
+/// q·p then fills each low word with ones and carries nothing, so adding q·(p - 1) serves, and
+/// dropping the low half takes the R - 1 off again.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Reducer {
     /// The assembly's reduction loop.
     pub subroutine: *const (),
-    /// With z low zero words in p + 1, its other n - z words. For z = 0, p itself. Zeros pad it
+    /// With z low zero words in p + 1 or p - 1, its other n - z words. For z = 0, p itself. Zeros pad it
     /// to n + 1 words.
     pub multiplicand: *const u64,
     /// Where a quotient digit comes from: the byte offset -8z, or for z = 0 the factor -1/p.
     pub digit: u64,
     /// 8z.
     pub zero_bytes: usize,
-    /// The assembly's rows of product and reduction together, where it has them.
-    pub fused: *const (),
+    /// All ones if the zero words are those of p - 1, and otherwise zero.
+    pub flip: u64,
+    /// The assembly's rows of a product and of a square, each with their reduction.
+    pub fused: [*const (); 2],
     /// n.
     pub limbs: usize,
 }
@@ -75,16 +93,30 @@ unsafe impl Send for Reducer {}
 unsafe impl Sync for Reducer {}
 
 impl Reducer {
-    pub fn new(multiplicand: &[u64], zero_words: usize) -> Self {
+    pub fn new(multiplicand: &[u64], zero_words: usize, plus_one: bool) -> Self {
         let digit =
             if zero_words == 0 { inverse_word(multiplicand[0]) } else { 8 * zero_words as u64 };
         Self {
-            subroutine: std::ptr::null(),
             multiplicand: multiplicand.as_ptr(),
             digit: digit.wrapping_neg(),
             zero_bytes: 8 * zero_words,
-            fused: std::ptr::null(),
-            limbs: multiplicand.len() - 1,
+            flip: if plus_one { u64::MAX } else { 0 },
+            ..Self::none(multiplicand.len() - 1)
+        }
+    }
+
+    /// For a routine that only needs the limb count.
+    #[inline(always)]
+    pub fn none(limbs: usize) -> Self {
+        let (subroutine, multiplicand) = (std::ptr::null(), std::ptr::null());
+        Self {
+            subroutine,
+            multiplicand,
+            digit: 0,
+            zero_bytes: 0,
+            flip: 0,
+            fused: [subroutine; 2],
+            limbs,
         }
     }
 

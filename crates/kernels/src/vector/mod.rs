@@ -20,14 +20,13 @@ use num_bigint::BigUint;
 
 use crate::engine::Pointers;
 use crate::limbs::{self, change_radix};
-use crate::{Backend, Costs, Degree, Engine, Shape, Slot};
+use crate::montgomery::low_zeros;
+use crate::{Backend, Costs, Engine, Ring, Shape, Slot};
 use lanes::{LIMB, RADIX};
 use products::{Modulus, Sources};
 use rows::Reducer;
 use table::Kernels;
 
-/// Enough for bounds of 4, and so for the sum of two products.
-const SPARE_BITS: u64 = 8;
 /// No formula needs larger bounds. Limbs then stay below 2^59, even doubled in a square.
 const MAX_BOUND: u64 = 32;
 const PRODUCT_BOUND: u32 = 2;
@@ -35,7 +34,7 @@ const PRODUCT_BOUND: u32 = 2;
 pub(crate) struct Vector {
     kernels: Box<dyn Kernels>,
     modulus: Modulus,
-    degree: Degree,
+    ring: Ring,
     shape: Shape,
     /// p in 64-bit limbs, with one to spare.
     p: Vec<u64>,
@@ -45,12 +44,13 @@ pub(crate) struct Vector {
 
 impl Vector {
     /// `p` is odd and has at most 2,048 bits. `None` if the CPU does not run `backend`.
-    pub fn new(p: &BigUint, degree: Degree, backend: Backend) -> Option<Self> {
-        let n = (p.bits() + SPARE_BITS).div_ceil(RADIX.into()) as usize;
+    pub fn new(p: &BigUint, ring: Ring, backend: Backend) -> Option<Self> {
+        // With bound k, a lifted operand is at most 2k·p, or 4k·p if it is a sum of coordinates.
+        // A product reduces to below 2p if it is at most R·p. The spare bits allow bounds of 4, and
+        // so the sum of two products.
+        let (growth, spare_bits) = [(4, 8), (16, 8), (25, 9)][ring as usize];
+        let n = (p.bits() + spare_bits).div_ceil(RADIX.into()) as usize;
         let r = BigUint::from(1u8) << (RADIX as usize * n);
-        // With bound k, a lifted operand is at most 2k·p, or 4k·p in an Fp2 square. A product
-        // reduces to below 2p if it is at most R·p.
-        let growth: u64 = if degree == Degree::Fp { 4 } else { 16 };
         let room = u64::try_from(&r / p).unwrap_or(u64::MAX);
         let max_bound = (room / growth).isqrt().min(MAX_BOUND);
 
@@ -59,27 +59,33 @@ impl Vector {
             change_radix(value.iter_u64_digits(), 64, out.iter_mut().step_by(stride), RADIX);
             out
         };
-        let zeros = ((p + 1u8).trailing_zeros()? / u64::from(RADIX)) as usize;
-        let multiplicand = match zeros {
-            0 => digits(p, n, 1),
-            _ => digits(&(p + 1u8), n, 1).split_off(zeros),
-        };
+        let zeros = low_zeros(p, ring, RADIX.into(), n);
+        let multiplicand = digits(&zeros.multiplicand, n - zeros.count, 1);
         let p_limbs = limbs::from_biguint(p, p.bits().div_ceil(64) as usize + 1);
         let factor = limbs::inverse_word(p_limbs[0]).wrapping_neg() & LIMB;
-        let reducer = Reducer { limbs: n, multiplicand, factor };
+        let reducer = Reducer { limbs: n, multiplicand, factor, plus_one: zeros.plus_one };
 
-        let words = (degree as usize * n).next_multiple_of(8);
-        let width = 8 / degree as usize;
-        let element = |value: BigUint| digits(&(value % p), words, degree as usize);
+        let words = (ring.degree() * n).next_multiple_of(8);
+        let width = 8 / ring.degree();
+        let golden = ring == Ring::Golden;
+        let element = |value: BigUint| {
+            let mut element = digits(&(value % p), words, ring.degree());
+            if golden {
+                // One is (1, 1) in the normal basis.
+                element.chunks_mut(2).for_each(|limbs| limbs[1] = limbs[0]);
+            }
+            element
+        };
         Some(Self {
             kernels: table::kernels(backend, &reducer)?,
             modulus: Modulus {
                 reducer,
                 words,
+                golden,
                 lift: digits(&(p * max_bound), n + 1, 1),
                 double_lift: digits(&(p * (2 * max_bound)), n + 1, 1),
             },
-            degree,
+            ring,
             shape: Shape {
                 words,
                 // A kernel writes all of its lanes, and `import` stages its input after them.
@@ -88,7 +94,8 @@ impl Vector {
                 width,
                 max_sum: max_bound as u32,
                 max_product: u32::MAX,
-                costs: costs(n as u64, zeros as u64, degree),
+                reduced: PRODUCT_BOUND,
+                costs: costs(n as u64, zeros.count as u64, ring),
             },
             p: p_limbs,
             powers_of_r: [element(1u8.into()), element(r.clone()), element(&r * &r)],
@@ -104,10 +111,10 @@ impl Vector {
         let (full, m) = (2 * count > self.shape.width, &self.modulus);
         // SAFETY: passed on from the caller. The kernels were chosen for this modulus.
         unsafe {
-            match (self.degree, b) {
-                (Degree::Fp, _) => self.kernels.mul_fp(full, out, a, b.unwrap_or(a), m),
-                (Degree::Fp2, Some(b)) => self.kernels.mul_fp2(full, out, a, b, m),
-                (Degree::Fp2, None) => self.kernels.sqr_fp2(full, out, a, m),
+            match (self.ring, b) {
+                (Ring::Fp, _) => self.kernels.mul_fp(full, out, a, b.unwrap_or(a), m),
+                (Ring::Complex, None) => self.kernels.sqr_fp2(full, out, a, m),
+                _ => self.kernels.mul_fp2(full, out, a, b.unwrap_or(a), m),
             }
         }
     }
@@ -187,7 +194,7 @@ impl Engine for Vector {
     }
 
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {
-        let stride = self.degree as usize;
+        let stride = self.ring.degree();
         let staged = &mut memory[out + self.shape.scratch..][..self.shape.words];
         for (i, coordinate) in limbs.chunks(self.limbs()).enumerate() {
             change_radix(
@@ -210,7 +217,7 @@ impl Engine for Vector {
         let integer = &mut spare[..self.p.len()];
         for (i, coordinate) in limbs.chunks_mut(self.limbs()).enumerate() {
             let mut sum = 0;
-            let carried = element[i..].iter().step_by(self.degree as usize).map(|limb| {
+            let carried = element[i..].iter().step_by(self.ring.degree()).map(|limb| {
                 sum = (sum >> RADIX) + limb;
                 sum & LIMB
             });
@@ -223,15 +230,18 @@ impl Engine for Vector {
 
 /// In 256-bit instructions: two multiply-adds for a limb product, and about eight others for each
 /// limb that a group of four lanes moves and carries.
-fn costs(n: u64, zeros: u64, degree: Degree) -> Costs {
+fn costs(n: u64, zeros: u64, ring: Ring) -> Costs {
     let (product, rest) = (2 * n * n, 2 * n * (n - zeros) + 8 * n);
     let (sqr, add) = (product + rest, n);
-    match degree {
-        Degree::Fp => Costs { mul_pair: sqr, sqr_pair: sqr, mul_quad: sqr, sqr_quad: sqr, add },
-        Degree::Fp2 => {
+    match ring {
+        Ring::Fp => Costs { mul_pair: sqr, sqr_pair: sqr, mul_quad: sqr, sqr_quad: sqr, add },
+        _ => {
             let mul = 2 * product + rest + 4 * n;
             let (mul_quad, sqr_quad) = (2 * mul - 8 * n, 2 * sqr - 4 * n);
-            Costs { mul_pair: mul, sqr_pair: sqr, mul_quad, sqr_quad, add }
+            match ring {
+                Ring::Complex => Costs { mul_pair: mul, sqr_pair: sqr, mul_quad, sqr_quad, add },
+                _ => Costs { mul_pair: mul, sqr_pair: mul, mul_quad, sqr_quad: mul_quad, add },
+            }
         }
     }
 }

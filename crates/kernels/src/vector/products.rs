@@ -20,6 +20,8 @@ pub(super) struct Modulus {
     pub reducer: Reducer,
     /// Words in an element, a multiple of eight.
     pub words: usize,
+    /// Whether Fp2 has the normal basis of x^2 - x - 1, or else (1, i).
+    pub golden: bool,
     /// The limbs of k·p and 2k·p, where k is the largest bound, with a zero limb after them.
     pub lift: Vec<u64>,
     pub double_lift: Vec<u64>,
@@ -111,7 +113,23 @@ fn times_i<V: Lanes>(a: V) -> V {
     V::splat(0).sub(a.swap()).firsts(a)
 }
 
-/// One Fp2 product per block, as a·b0 + (i·a)·b1 with one reduction.
+/// x1, x2, y1 and y2, such that x1·y1 + x2·y2 in each lane is the Fp2 product of each block. That
+/// is a·b0 + (i·a)·b1, or in the normal basis ai·bi + (a0 - a1)(b0 - b1).
+#[inline(always)]
+fn terms<V: Lanes>(a: V, b: V, m: &Modulus) -> [V; 4] {
+    match m.golden {
+        true => [a, a.sub(a.swap()), b, b.sub(b.swap())],
+        false => [a, times_i(a), b.firsts(b), b.seconds(b)],
+    }
+}
+
+/// What makes each of the `terms` positive.
+#[inline(always)]
+fn lifts(m: &Modulus) -> &[u64] {
+    &(if m.golden { &m.double_lift } else { &m.lift })[..m.reducer.limbs]
+}
+
+/// One Fp2 product per block, with one reduction.
 ///
 /// # Safety
 /// For this and the other kernels: `rows` were chosen for `m`, each source is an element, and
@@ -125,29 +143,27 @@ pub(super) unsafe fn mul_fp2<V: Lanes>(
     m: &Modulus,
 ) {
     let (mut operands, mut wide) = ([Limbs::<V>::uninit(); 4], Columns::<V>::uninit());
-    let (straight, wide) = (operands.as_mut_ptr().cast::<V>(), wide.as_mut_ptr().cast::<V>());
-    let mut carriers = [Carrier::new(), Carrier::new(), Carrier::new()];
+    let (x, wide) = (operands.as_mut_ptr().cast::<V>(), wide.as_mut_ptr().cast::<V>());
+    let mut carriers = [Carrier::new(), Carrier::new(), Carrier::new(), Carrier::new()];
     let (a, b) = (first_four(a), first_four(b));
     // SAFETY: passed on from the caller. The rows read only the n limbs that are written.
     unsafe {
-        let (turned, real, imaginary) =
-            (straight.add(MAX_LIMBS), straight.add(2 * MAX_LIMBS), straight.add(3 * MAX_LIMBS));
-        for (j, &lift) in m.lift[..m.reducer.limbs].iter().enumerate() {
-            let a = V::gather(a, 2 * j);
-            let b = carriers[0].next(V::gather(b, 2 * j), lift);
-            straight.add(j).write(carriers[1].next(a, lift));
-            turned.add(j).write(carriers[2].next(times_i(a), lift));
-            real.add(j).write(b.firsts(b));
-            imaginary.add(j).write(b.seconds(b));
+        let y = x.add(2 * MAX_LIMBS);
+        for (j, &lift) in lifts(m).iter().enumerate() {
+            let [x1, x2, y1, y2] = terms(V::gather(a, 2 * j), V::gather(b, 2 * j), m);
+            x.add(j).write(carriers[0].next(x1, lift));
+            x.add(MAX_LIMBS + j).write(carriers[1].next(x2, lift));
+            y.add(j).write(carriers[2].next(y1, lift));
+            y.add(MAX_LIMBS + j).write(carriers[3].next(y2, lift));
         }
-        (rows.set)(wide, real, straight);
-        (rows.add)(wide, imaginary, turned);
+        (rows.set)(wide, y, x);
+        (rows.add)(wide, y.add(MAX_LIMBS), x.add(MAX_LIMBS));
         finish_fp2(out, wide, rows, m);
     }
 }
 
-/// Two Fp2 products with one of their eight Fp products in each lane: a·b0 in the low half and
-/// (i·a)·b1 in the high half. The halves are added before the reduction.
+/// Two Fp2 products with one of their eight Fp products in each lane: x1·y1 in the low half and
+/// x2·y2 in the high half. The halves are added before the reduction.
 ///
 /// # Safety
 /// As for `mul_fp2`.
@@ -167,11 +183,10 @@ pub(super) unsafe fn mul_fp2_split<V: Wide>(
     let (a, b) = (first_four(a), first_four(b));
     // SAFETY: as in `mul_fp2`.
     unsafe {
-        for (j, &lift) in m.lift[..m.reducer.limbs].iter().enumerate() {
-            let a = V::Half::gather(a, 2 * j);
-            let b = b_carrier.next(V::Half::gather(b, 2 * j), lift);
-            x.add(j).write(a_carrier.next(V::join(a, times_i(a)), lift));
-            y.add(j).write(V::join(b.firsts(b), b.seconds(b)));
+        for (j, &lift) in lifts(m).iter().enumerate() {
+            let [x1, x2, y1, y2] = terms(V::Half::gather(a, 2 * j), V::Half::gather(b, 2 * j), m);
+            x.add(j).write(a_carrier.next(V::join(x1, x2), lift));
+            y.add(j).write(b_carrier.next(V::join(y1, y2), lift));
         }
         fold(wide, x, y);
         finish_fp2(out, wide, half, m);

@@ -55,10 +55,12 @@ pub(super) type Reduce<V> = unsafe fn(*mut V, &Reducer);
 pub(super) struct Reducer {
     /// n.
     pub limbs: usize,
-    /// With low zero limbs in p + 1, its other limbs. With none, p itself.
+    /// With low zero limbs in p + 1 or p - 1, its other limbs. With none, p itself.
     pub multiplicand: Vec<u64>,
     /// -1/p mod 2^52.
     pub factor: u64,
+    /// Whether the zero limbs are those of p - 1.
+    pub plus_one: bool,
 }
 
 /// # Safety
@@ -102,8 +104,8 @@ pub(super) unsafe fn fold<V: Wide, const W: usize>(wide: *mut V::Half, x: *const
     }
 }
 
-/// Montgomery (1985). If `FRIENDLY`, p = -1 mod 2^52: each quotient digit is then the column
-/// itself, and q·(p + 1) differs from q·p only in the bits that are dropped.
+/// Montgomery (1985). If `FRIENDLY`, p = ∓1 mod 2^52: each quotient digit is then ± the column,
+/// and q·(p ± 1) differs from q·p only in the bits that are dropped and in their carry.
 ///
 /// # Safety
 /// `wide` has 2n columns, and the multiplicand has W limbs, with W < n if `FRIENDLY` and
@@ -122,8 +124,12 @@ pub(super) unsafe fn reduce<V: Lanes, const W: usize, const FRIENDLY: bool>(
         let shifted = wide.add(n - W);
         unroll!(j < W => window[j] = *shifted.add(j));
         for i in 0..n {
-            let column = if FRIENDLY { *wide.add(i) } else { window[0] }.add(carry);
-            let digit = if FRIENDLY { column } else { zero.add_low(column, factor) };
+            let mut column = if FRIENDLY { *wide.add(i) } else { window[0] }.add(carry);
+            let mut digit = if FRIENDLY { column } else { zero.add_low(column, factor) };
+            if FRIENDLY && reducer.plus_one {
+                digit = zero.sub(column).limb();
+                column = column.add(digit);
+            }
             let finished =
                 row!(window: W, digit, |j| V::splat(*multiplicand.add(j)), *wide.add(i + n));
             if FRIENDLY {

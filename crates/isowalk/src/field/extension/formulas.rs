@@ -1,0 +1,101 @@
+//! The product and square of each extension, in the basis of `Extension::basis`.
+//!
+//! Costs count products M, squares S, sums a and shifts h in Fp. They are those of table 2 of Nanjo
+//! and others (2020), except that the square for x^2 + 4 saves two sums and a shift.
+
+use super::Extension;
+use super::program::Term;
+
+type Coordinates<'t> = [Term<'t>; 2];
+
+pub fn product<'t>(
+    extension: Extension,
+    a: Coordinates<'t>,
+    b: Coordinates<'t>,
+) -> Coordinates<'t> {
+    let ([a0, a1], [b0, b1]) = (a, b);
+    let (l, r) = (a0 * b0, a1 * b1);
+    if extension.b != 0 {
+        // 3M + 4a.
+        let t = (a0 - a1) * (b0 - b1);
+        return match (extension.b, extension.c) {
+            // The cyclic vector product (Nogami, Saito and Morikawa 2003).
+            (1, _) => [t - l, t - r],
+            (_, 1) => [l - t, r - t],
+            _ => [l + t, r + t],
+        };
+    }
+    // Karatsuba's product: 3M + 4a, and what l - c·r takes.
+    let s = l + r;
+    let real = match extension.c {
+        1 => l - r,
+        2 => l - r - r,
+        -2 => s + r,
+        3 => s - (r << 2),
+        -3 => s + r + r,
+        4 => l - (r << 2),
+        5 => l - r - (r << 2),
+        -5 => s + (r << 2),
+        c => l + r.times(c.unsigned_abs()),
+    };
+    [real, (a0 + a1) * (b0 + b1) - s]
+}
+
+/// `exact` says that sums and products are not reduced, so that a shift can halve one.
+pub fn square(extension: Extension, [a0, a1]: Coordinates<'_>, exact: bool) -> Coordinates<'_> {
+    match (extension.b, extension.c) {
+        // 2M + 3a.
+        (0, 1) => [(a0 + a1) * (a0 - a1), (a0 + a0) * a1],
+        // 2M + 5a.
+        (0, 2) => {
+            let m = a0 * a1;
+            [(a0 + a1) * (a0 - a1 - a1) + m, m + m]
+        }
+        // 2M + 5a.
+        (0, -2) => {
+            let (t, m) = (a0 - a1, a0 * a1);
+            let v1 = m + m;
+            [t * (t - a1) + v1 + m, v1]
+        }
+        // 2M + 3a + 2h.
+        (0, 3) => {
+            let (t, v1) = (a0 - a1, a0 * (a1 << 1));
+            [t * (t + (a1 << 2)) - v1, v1]
+        }
+        // 2M + 5a.
+        (0, -3) => {
+            let (t, d) = (a0 + a1, a1 + a1);
+            let v1 = a0 * d;
+            [t * (t + d) - v1 - v1, v1]
+        }
+        // 2M + 3a.
+        (0, 4) => {
+            let d = a1 + a1;
+            [(a0 + d) * (a0 - d), a0 * d]
+        }
+        // 2M + 4a + 2h if `exact`, and otherwise one more sum. w is 4·a0·a1.
+        (0, 5 | -5) => {
+            let (t, q) = (a0 + a1, a1 << 2);
+            let m = a0 * if exact { q } else { a1 + a1 };
+            let (w, v1) = if exact { (m, m >> 1) } else { (m << 1, m) };
+            match extension.c {
+                5 => [(a0 - a1) * (t + q) - w, v1],
+                _ => [t * (t + q) - w - v1, v1],
+            }
+        }
+        // For x^2 - d: (a0 + a1)(a0 + d·a1) has (d + 1)·a0·a1 too much.
+        (0, c) => {
+            let (d, m) = (c.unsigned_abs(), a0 * a1);
+            [(a0 + a1) * (a0 + a1.times(d)) - m.times(d + 1), m + m]
+        }
+        // 2M + 4a each.
+        (1, _) => [(a1 - a0 - a0) * a1, (a0 - a1 - a1) * a0],
+        (_, 1) => [(a0 + a0 - a1) * a1, (a1 + a1 - a0) * a0],
+        // 3S + 3a.
+        _ => {
+            let difference = a0 - a1;
+            let t = difference * difference;
+            [a0 * a0 + t, a1 * a1 + t]
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use std::sync::{Arc, Mutex};
+
+use isowalk_kernels::{Backend, Engine, Slot};
+
+use super::*;
+use crate::field::Representation;
+use crate::field::counting::{Counting, Counts};
+use crate::field::representation::Builder;
+use crate::integer::check_prime;
+use crate::parse_integer;
+
+/// What one product and one square perform.
+fn count(p: &str, field: &str, extension: &str) -> [Counts; 2] {
+    let (p, counts) = (parse_integer(p).unwrap(), Arc::new(Mutex::new(Counts::default())));
+    let builder = Builder::new(field.parse::<Representation>().unwrap(), &p).unwrap();
+    let counting =
+        Counting { inner: builder.fp(&p, Backend::Portable).unwrap(), counts: counts.clone() };
+    let engine = Adaptor::new(Box::new(counting), extension.parse().unwrap());
+    let words = engine.shape().words;
+    let (memory, zero) =
+        (&mut vec![0; 3 * words + engine.shape().scratch], vec![0; 2 * p.to_u64_digits().len()]);
+    let [a, b] = [0, words].map(|at| Slot::new(at, engine.import(memory, at, &zero)));
+    engine.mul_many(memory, 2 * words, &[[a, b]]);
+    let product = std::mem::take(&mut *counts.lock().unwrap());
+    engine.sqr_many(memory, 2 * words, &[a]);
+    [product, *counts.lock().unwrap()]
+}
+
+#[test]
+fn counted_operations_equal_table_2() {
+    // M, S, a and h. The paper's square for x^2 + 4 is 2M + 5a + 1h.
+    let table = [
+        ("x2+1", [3, 0, 5, 0], [2, 0, 3, 0]),
+        ("x2+2", [3, 0, 6, 0], [2, 0, 5, 0]),
+        ("x2-2", [3, 0, 5, 0], [2, 0, 5, 0]),
+        ("x2+3", [3, 0, 5, 1], [2, 0, 3, 2]),
+        ("x2-3", [3, 0, 6, 0], [2, 0, 5, 0]),
+        ("x2+4", [3, 0, 5, 1], [2, 0, 3, 0]),
+        ("x2+5", [3, 0, 6, 1], [2, 0, 4, 2]),
+        ("x2-5", [3, 0, 5, 1], [2, 0, 4, 2]),
+        ("x2+x+1", [3, 0, 4, 0], [2, 0, 4, 0]),
+        ("x2-x+1", [3, 0, 4, 0], [2, 0, 4, 0]),
+        ("x2-x-1", [3, 0, 4, 0], [0, 3, 3, 0]),
+    ];
+    assert!(Extension::all().map(|e| e.to_string()).eq(table.map(|row| row.0)));
+    let (p434, p441) = ("2^216*3^137-1", "2^216*3^137*139+1");
+    for (p, field) in
+        [(p434, "montgomery"), (p441, "montgomery"), (p434, "barrett"), (p434, "pmns:2x4")]
+    {
+        for (extension, product, square) in table {
+            let expected = [product, square].map(|[products, squares, sums, shifts]| Counts {
+                products,
+                squares,
+                sums,
+                shifts,
+                reductions: 2,
+            });
+            assert_eq!(count(p, field, extension), expected, "{extension} over {field}");
+        }
+    }
+}
+
+#[test]
+fn without_wide_products_each_one_is_reduced() {
+    let [product, square] = count("2^387*3^242-1", "radix", "x2-x-1");
+    assert_eq!(product, Counts { products: 3, sums: 4, reductions: 3, ..Counts::default() });
+    assert_eq!(square, Counts { squares: 3, sums: 3, reductions: 3, ..Counts::default() });
+}
+
+#[test]
+fn each_congruence_says_exactly_when_there_is_no_root() {
+    for p in (3..300).filter(|&p: &u32| check_prime(&p.into()).is_ok()) {
+        for (extension @ Extension { b, c }, m, residues) in CONGRUENCES {
+            let has_root = (0..p.cast_signed()).any(|x| (x * x + b * x + c) % p.cast_signed() == 0);
+            assert_eq!(residues.contains(&(p % m)), !has_root, "{extension} mod {p}");
+            assert_eq!(extension.check(&p.into()).is_ok(), !has_root);
+        }
+    }
+}
+
+#[test]
+fn defaults_follow_the_residues_of_p() {
+    // The default modulus, then the default extension.
+    let cases = [
+        (431u32, "x^2+1", "x2+1"),
+        (433, "x^2-x-1", "x2-x-1"),
+        (41, "x^2-3", "x2+x+1"),
+        (61, "x^2-2", "x2-2"),
+        (241, "x^2-7", "x2-7"),
+    ];
+    for (p, modulus, extension) in cases {
+        assert_eq!(default_modulus(&p.into()).to_string(), modulus);
+        assert_eq!(Extension::fastest(&p.into()), extension.parse().unwrap());
+    }
+}

@@ -1,0 +1,198 @@
+//! The representations of Fp. Montgomery's is in the kernels, and the others are written here over
+//! the kernels' rows.
+
+mod barrett;
+mod division;
+mod packed;
+mod pmns;
+mod radix;
+
+use std::fmt;
+use std::str::FromStr;
+
+use isowalk_kernels::{Backend, Engine, Ring};
+use num_bigint::BigUint;
+
+pub use pmns::{PmnsBasis, PmnsSize};
+
+use super::Modulus;
+use crate::error::error;
+use crate::text::excerpt;
+use crate::{Error, Result};
+
+/// How elements are held and reduced. It parses from, and prints as, a value of `--field`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Representation {
+    /// `montgomery`, for any prime and on every back end.
+    Montgomery,
+    /// `barrett`, for any prime, with truncated products.
+    Barrett,
+    /// `barrett:plain`: whole products, as in algorithm 1 of Karmakar and others (2016).
+    PlainBarrett,
+    /// `radix`: three digits (Karmakar and others 2016), for p = 2·2^a·3^b ± 1 with an even b.
+    Radix,
+    /// `pmns` or `pmns:NxW`: polynomials (Bouvier and Imbert 2021). Without a size it takes the
+    /// basis of the least modelled cost.
+    Pmns(Option<PmnsSize>),
+    /// `pmns2` or `pmns2:NxW`: polynomials that hold Fp2 directly.
+    Pmns2(Option<PmnsSize>),
+}
+
+impl Representation {
+    const UNSIZED: [Self; 6] = [
+        Self::Montgomery,
+        Self::Barrett,
+        Self::PlainBarrett,
+        Self::Radix,
+        Self::Pmns(None),
+        Self::Pmns2(None),
+    ];
+
+    /// Every one that holds Fp2 for an odd prime, given its PMNS bases.
+    pub(crate) fn applicable(p: &BigUint, bases: &[PmnsBasis]) -> Vec<Self> {
+        let mut all = vec![Self::Montgomery, Self::Barrett, Self::PlainBarrett];
+        all.extend(radix::Form::of(p).ok().map(|_| Self::Radix));
+        all.extend(bases.iter().map(PmnsBasis::representation));
+        all
+    }
+}
+
+impl FromStr for Representation {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plain: String = text.to_lowercase().replace('×', "x").split_whitespace().collect();
+        let sized = || {
+            let (name, size) = plain.split_once(':')?;
+            let (n, w) = size.split_once('x')?;
+            let size = Some(PmnsSize { coefficients: n.parse().ok()?, words: w.parse().ok()? });
+            let named = [("pmns", Self::Pmns(size)), ("pmns2", Self::Pmns2(size))];
+            named.into_iter().find(|&(known, _)| known == name).map(|(_, found)| found)
+        };
+        Self::UNSIZED.into_iter().find(|r| r.to_string() == plain).or_else(sized).ok_or_else(|| {
+            let names = Self::UNSIZED.map(|r| r.to_string()).join(", ");
+            let text = excerpt(text);
+            error!(
+                Unsupported,
+                "`{text}` is no representation: use {names} or a basis such as pmns:10x1"
+            )
+        })
+    }
+}
+
+impl fmt::Display for Representation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, size) = match *self {
+            Self::Montgomery => ("montgomery", None),
+            Self::Barrett => ("barrett", None),
+            Self::PlainBarrett => ("barrett:plain", None),
+            Self::Radix => ("radix", None),
+            Self::Pmns(size) => ("pmns", size),
+            Self::Pmns2(size) => ("pmns2", size),
+        };
+        match size {
+            Some(PmnsSize { coefficients, words }) => {
+                f.pad(&format!("{name}:{coefficients}x{words}"))
+            }
+            None => f.pad(name),
+        }
+    }
+}
+
+/// A representation that applies to a prime, and makes its engines.
+pub enum Builder {
+    Montgomery,
+    Barrett { plain: bool },
+    Radix(radix::Form),
+    Pmns(Box<PmnsBasis>),
+}
+
+impl Builder {
+    pub fn new(representation: Representation, p: &BigUint) -> Result<Self> {
+        Ok(match representation {
+            Representation::Montgomery => Self::Montgomery,
+            Representation::Barrett => Self::Barrett { plain: false },
+            Representation::PlainBarrett => Self::Barrett { plain: true },
+            Representation::Radix => Self::Radix(radix::Form::of(p)?),
+            Representation::Pmns(size) => Self::Pmns(PmnsBasis::choose(p, 1, size)?.into()),
+            Representation::Pmns2(size) => Self::Pmns(PmnsBasis::choose(p, 2, size)?.into()),
+        })
+    }
+
+    pub fn name(&self) -> Representation {
+        match self {
+            Self::Montgomery => Representation::Montgomery,
+            Self::Barrett { plain: false } => Representation::Barrett,
+            Self::Barrett { plain: true } => Representation::PlainBarrett,
+            Self::Radix(_) => Representation::Radix,
+            Self::Pmns(basis) => basis.representation(),
+        }
+    }
+
+    pub fn montgomery(p: &BigUint, ring: Ring, backend: Backend) -> Result<Box<dyn Engine>> {
+        isowalk_kernels::montgomery(p, ring, backend)
+            .map_err(|cause| error!(Unsupported, "{cause}"))
+    }
+
+    /// The engine for Fp, on a back end that applies.
+    pub fn fp(&self, p: &BigUint, backend: Backend) -> Result<Box<dyn Engine>> {
+        Ok(match self {
+            Self::Montgomery => Self::montgomery(p, Ring::Fp, backend)?,
+            Self::Barrett { plain } => Box::new(barrett::engine(p, *plain, backend)),
+            Self::Radix(form) => radix::engine(form, backend),
+            Self::Pmns(basis) => Box::new(basis.prime_engine(backend)?),
+        })
+    }
+
+    /// The engine for x^2 + 1, if the representation has its own.
+    pub fn complex(&self, p: &BigUint, backend: Backend) -> Result<Option<Box<dyn Engine>>> {
+        let packed = match self {
+            Self::Montgomery => return Self::montgomery(p, Ring::Complex, backend).map(Some),
+            Self::Barrett { plain } => barrett::engine(p, *plain, backend),
+            Self::Radix(_) => return Ok(None),
+            Self::Pmns(basis) => basis.engine(backend),
+        };
+        Ok(packed.complex().map(|engine| Box::new(engine) as _))
+    }
+
+    /// The engine and modulus of a representation that holds Fp2 directly.
+    pub fn direct(&self, backend: Backend) -> Option<(Box<dyn Engine>, Modulus)> {
+        let Self::Pmns(basis) = self else { return None };
+        basis.modulus().map(|modulus| (Box::new(basis.engine(backend)) as _, modulus))
+    }
+}
+
+/// Evaluates `$build` with `$multiplier` as the rows of a scalar back end that this CPU runs.
+macro_rules! with_multiplier {
+    ($backend:expr, |$multiplier:ident| $build:expr) => {
+        match $backend {
+            #[cfg(target_arch = "x86_64")]
+            Backend::Adx => {
+                let $multiplier =
+                    isowalk_kernels::rows::Adx::detect().expect("the CPU was checked");
+                $build
+            }
+            _ => {
+                let $multiplier = isowalk_kernels::rows::Portable;
+                $build
+            }
+        }
+    };
+}
+use with_multiplier;
+
+/// Evaluates `$build` with the constant `$room` as the first of the sizes that holds `$words`.
+/// Kernels keep their operands in arrays of that size. Up to a limit of their own it is the exact
+/// length, so that their loops unroll.
+macro_rules! with_room {
+    ($words:expr, [$($size:literal)*], |$room:ident| $build:expr) => {
+        $(if $words <= $size {
+            const $room: usize = $size;
+            $build
+        } else)* {
+            unreachable!("the size of p was checked")
+        }
+    };
+}
+use with_room;

@@ -1,0 +1,114 @@
+//! Every design that applies gives the same bytes.
+
+mod common;
+
+use common::*;
+use isowalk::broken::sidh::Sidh;
+use isowalk::{Design, Params, Party, Representation, SeededRng};
+
+/// Both public keys and the shared value, from seeded secrets.
+fn run(params: &Params, design: &Design) -> [Vec<u8>; 3] {
+    let sidh = Sidh::new(params, design).unwrap_or_else(|error| panic!("{design:?}: {error}"));
+    let field = sidh.field();
+    assert!(design.field.is_none_or(|asked| asked == field.representation()));
+    assert!(design.extension.is_none_or(|asked| Some(asked) == field.extension()));
+    assert!(design.backend.is_none_or(|asked| asked == field.backend()));
+    let keygen = |party: Party| sidh.keygen(party, &mut SeededRng::new(b"designs", party.name()));
+    let [alice, bob] = Party::BOTH.map(|party| keygen(party).unwrap());
+    let shared = sidh.derive(&alice.secret, &bob.public).unwrap();
+    [alice.public.as_bytes(), bob.public.as_bytes(), shared.as_bytes()].map(<[u8]>::to_vec)
+}
+
+/// For each representation, every combination of it with an extension and a back end.
+fn combinations(params: &Params) -> Vec<Vec<Design>> {
+    let of = |field| {
+        let extensions = match field {
+            Representation::Pmns2(_) => vec![None],
+            _ => params.extensions().into_iter().map(Some).collect(),
+        };
+        let mut all = Vec::new();
+        for extension in extensions {
+            for mut design in designs(params.p()) {
+                (design.field, design.extension) = (Some(field), extension);
+                let applies =
+                    field == Representation::Montgomery || design.backend.unwrap().is_scalar();
+                all.extend(applies.then_some(design));
+            }
+        }
+        all
+    };
+    params.representations().into_iter().map(of).collect()
+}
+
+fn check<'a>(params: &Params, designs: impl IntoIterator<Item = &'a Design>) {
+    let expected = run(params, &Design::default());
+    for design in designs {
+        assert_eq!(run(params, design), expected, "{} with {design:?}", params.name());
+    }
+}
+
+#[test]
+fn all_combinations_agree_on_small_primes() {
+    // Each residue class that the eleven moduli tell apart, radix with both cofactors and both signs,
+    // no spare bit, no listed extension, and no special basis.
+    let primes = [
+        "2^5*3^4-1",
+        "2^5*3^4+1",
+        "2^10*3^6+1",
+        "2^15*3^8-1",
+        "2^19*3^16+1",
+        "4*27+1",
+        "4*5^3*17+1",
+        "4*5^3*39+1",
+        "4*5^3*7-1",
+        "2^30*3^14*1891+1",
+        "2^12*3^7*70309-1",
+    ];
+    let presets = [Params::preset("toy-sidh-431").unwrap()];
+    let mut seen = Vec::new();
+    for params in primes.map(|p| Params::from_expression(p).unwrap()).iter().chain(&presets) {
+        let all = combinations(params).concat();
+        check(params, &all);
+        seen.extend(params.extensions());
+        // Checking derives nothing, so it also takes each design through roots and characters.
+        for design in all.iter().step_by(5) {
+            let again = Params::generate(params.p(), &Default::default(), design).unwrap();
+            assert!(params.name() == "toy-sidh-431" || again == *params, "{design:?}");
+        }
+    }
+    assert!(isowalk::Extension::all().all(|extension| seen.contains(&extension)));
+}
+
+/// Montgomery with every extension, and each other representation with one, as the back ends take
+/// turns. `ISOWALK_SLOW_TESTS` runs every combination.
+fn check_preset(name: &str) {
+    let params = Params::preset(name).unwrap();
+    let all = combinations(&params);
+    if std::env::var_os("ISOWALK_SLOW_TESTS").is_some() {
+        return check(&params, all.iter().flatten());
+    }
+    let backends = designs(params.p()).len();
+    let montgomery = all[0].chunks(backends).enumerate().map(|(i, row)| &row[i % backends]);
+    let others = all[1..].iter().enumerate().map(|(i, row)| &row[3 * i % row.len()]);
+    check(&params, montgomery.chain(others));
+}
+
+macro_rules! presets {
+    ($($test:ident $name:literal),*) => {
+        $(#[test]
+        fn $test() {
+            check_preset($name);
+        })*
+
+        #[test]
+        fn no_preset_is_left_out() {
+            assert!(Params::preset_names().eq([$($name,)* "toy-sidh-431"]));
+        }
+    };
+}
+
+presets!(
+    sikep434 "sikep434", sikep503 "sikep503", sikep610 "sikep610", sikep751 "sikep751",
+    sidh_p441 "sidh-p441", sidh_p621 "sidh-p621", sidh_p736 "sidh-p736", sidh_p758 "sidh-p758",
+    sidh_p759 "sidh-p759", sidh_p771 "sidh-p771"
+);

@@ -1,0 +1,44 @@
+//! Single rows of a product as inline assembly, for `rows::Adx`. The compiler picks the registers.
+
+/// With x, the address of y, the top word and two temporaries, this takes 12 registers.
+const WIDEST: usize = 7;
+
+pub fn source() -> String {
+    let arms: String = (1..=WIDEST).map(|n| format!("{n} => {},\n", row(n, false))).collect();
+    format!(
+        "const WIDEST: usize = {WIDEST};\n\
+         /// (sum, top) += x·y. `sum` has at most `WIDEST` words, and y has as many or more.\n\
+         #[inline(always)]\n\
+         unsafe fn row(sum: &mut [u64], mut top: u64, x: u64, y: &[u64]) -> u64 {{\n\
+         // SAFETY: passed on from the caller.\n\
+         unsafe {{ match sum.len() {{\n{arms}_ => {{}}\n}} }}\ntop\n}}\n\
+         /// sum += x·y + carry. Returns the word that carries out.\n\
+         #[inline(always)]\n\
+         unsafe fn row_with_carry(sum: &mut [u64; WIDEST], mut top: u64, x: u64, y: &[u64; WIDEST]) -> u64 {{\n\
+         // SAFETY: passed on from the caller.\n\
+         unsafe {{ {} }}\ntop\n}}\n",
+        row(WIDEST, true)
+    )
+}
+
+/// Low halves go on the carry flag, and high halves on the overflow flag. With `carry_in`, the
+/// register of the top word starts as a word to add at the bottom.
+fn row(n: usize, carry_in: bool) -> String {
+    let word = |j| if j == n { "{top}".into() } else { format!("{{s{j}}}") };
+    let mut lines = vec!["xor {low:e}, {low:e}".to_owned()];
+    if carry_in {
+        lines.extend(["adox {s0}, {top}", "mov {top:e}, 0"].map(String::from));
+    }
+    for j in 0..n {
+        lines.push(format!("mulx {{high}}, {{low}}, qword ptr [{{y}}+{}]", 8 * j));
+        lines.push(format!("adcx {}, {{low}}", word(j)));
+        lines.push(format!("adox {}, {{high}}", word(j + 1)));
+    }
+    lines.push("adc {top}, 0".into());
+    let words: String = (0..n).map(|j| format!("s{j} = inout(reg) sum[{j}], ")).collect();
+    format!(
+        "core::arch::asm!(\"{}\", {words}top = inout(reg) top, y = in(reg) y.as_ptr(), \
+         low = out(reg) _, high = out(reg) _, in(\"rdx\") x, options(pure, readonly, nostack))",
+        lines.join("\n")
+    )
+}

@@ -1,0 +1,49 @@
+//! The Montgomery product in two halves, for extensions that have no kernel of their own.
+
+use super::Scalar;
+use super::portable::MAX_LIMBS;
+use crate::rows::{self, Multiplier};
+use crate::secrecy::spread;
+use crate::{Slot, Unreduced};
+
+impl Unreduced for Scalar {
+    fn wide_words(&self) -> usize {
+        2 * self.limbs
+    }
+
+    fn max_bound(&self) -> u32 {
+        self.shape.max_product
+    }
+
+    fn multiply(&self, memory: &mut [u64], out: usize, a: Slot, b: Slot) {
+        let (below, free) = memory.split_at_mut(out);
+        let [a, b] = [a, b].map(|slot| below[slot.offset()..][..self.limbs].as_ptr());
+        let out = free[..self.wide_words()].as_mut_ptr();
+        // SAFETY: the slices have the routine's lengths, and do not overlap.
+        unsafe { (self.routines.multiply)(out, a, b, &self.reducer, a, a) }
+    }
+
+    fn square(&self, memory: &mut [u64], out: usize, a: Slot) {
+        let (below, free) = memory.split_at_mut(out);
+        let a = &below[a.offset()..][..self.limbs];
+        #[cfg(target_arch = "x86_64")]
+        if let Some(adx) = rows::Adx::detect().filter(|_| self.is_adx) {
+            return adx.square::<MAX_LIMBS>(free, a);
+        }
+        rows::Portable.square::<MAX_LIMBS>(free, a);
+    }
+
+    fn divide(&self, memory: &mut [u64], out: usize, wide: usize) -> u32 {
+        let (n, (below, free)) = (self.limbs, memory.split_at_mut(out));
+        let (wide, (out, lift)) = (&below[wide..][..2 * n], free[..2 * n].split_at_mut(n));
+        // A negative value gains p·R.
+        let negative = spread(wide[2 * n - 1] >> 63);
+        for (lift, p) in lift.iter_mut().zip(&self.constants.multiples[n..]) {
+            *lift = p & negative;
+        }
+        let (wide, lift) = (wide.as_ptr(), lift.as_ptr());
+        // SAFETY: the slices have the routine's lengths, and do not overlap.
+        unsafe { (self.routines.divide)(out.as_mut_ptr(), wide, wide, &self.reducer, lift, lift) };
+        2
+    }
+}
