@@ -1,10 +1,12 @@
 //! The command line.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use isowalk::{Backend, BigUint, Design, Party, parse_integer};
+use isowalk::{Backend, BigUint, Design, Extension, Modulus, Party, Representation, parse_integer};
 
 #[derive(Parser)]
 #[command(name = "isowalk", bin_name = "isowalk", version, about = ABOUT, after_help = OVERVIEW)]
@@ -101,7 +103,7 @@ pub enum Params {
     /// List the presets
     #[command(after_help = "Example:\n  isowalk params list")]
     List,
-    /// Show the prime, degrees, bases and key sizes
+    /// Show the prime, degrees, bases, key sizes, and the field options that apply
     #[command(after_help = "Example:\n  isowalk params show toy-sidh-431")]
     Show(Setup),
     /// Check the prime, the curve, the degrees and the bases
@@ -109,8 +111,9 @@ pub enum Params {
     Check(Setup),
     /// Make a parameter file from a prime
     #[command(after_help = "Examples:\n  isowalk params new \"2^110*3^67-1\" --out mine.toml\n  \
-        isowalk params new \"2^361*3^236-1\" --alice \"2^360\"")]
-    New(ParamsNew),
+        isowalk params new \"2^361*3^236-1\" --alice \"2^360\"\n  \
+        isowalk params new \"2^216*3^137*139+1\" --modulus \"x^2-5\"")]
+    New(Box<ParamsNew>),
 }
 
 #[derive(Args)]
@@ -216,16 +219,19 @@ pub struct KatCheck {
 
 #[derive(Args)]
 pub struct ParamsNew {
-    /// The prime, such as "2^110*3^67-1". It must be 3 mod 4
+    /// The prime, such as "2^110*3^67-1": N - 1 or N + 1 for a smooth N that 4 divides
     #[arg(allow_negative_numbers = true)]
     pub expression: String,
     /// The scheme. SIKE runs on any SIDH parameters
     #[arg(long, ignore_case = true, value_parser = [PossibleValue::new("sidh").aliases(["esidh", "sike"])])]
     pub scheme: Option<String>,
-    /// Alice's degree [default: from a balanced split of p + 1]
+    /// The irreducible quadratic that keys are written in [default: x^2+1, or else x^2-x-1, or else x^2-d]
+    #[arg(long, value_name = "POLYNOMIAL", allow_hyphen_values = true)]
+    pub modulus: Option<Modulus>,
+    /// Alice's degree [default: from a balanced split of N]
     #[arg(long, value_name = "DEGREE")]
     pub alice: Option<String>,
-    /// Bob's degree [default: from a balanced split of p + 1]
+    /// Bob's degree [default: from a balanced split of N]
     #[arg(long, value_name = "DEGREE")]
     pub bob: Option<String>,
     /// The name in the file [default: custom-p and the size of p]
@@ -285,12 +291,12 @@ pub struct DesignOptions {
     /// The instructions to compute with [default: the fastest that applies]
     #[arg(long, ignore_case = true, value_parser = one_of(Backend::ALL, Backend::name))]
     backend: Option<Backend>,
-    /// The representation of Fp
-    #[arg(long, ignore_case = true, value_parser = ["montgomery"])]
-    field: Option<String>,
-    /// The modulus that Fp2 is computed with
-    #[arg(long, ignore_case = true, value_parser = [PossibleValue::new("x2+1").aliases(["x^2+1", "x^2 + 1"])])]
-    extension: Option<String>,
+    /// The representation of Fp, or a basis that `params show` lists, such as pmns:10x1 [default: montgomery]
+    #[arg(long, value_parser = Suggesting(FIELDS, Representation::from_str))]
+    field: Option<Representation>,
+    /// The modulus that Fp2 is computed with [default: the fastest that applies]
+    #[arg(long, value_parser = Suggesting(EXTENSIONS, Extension::from_str))]
+    extension: Option<Extension>,
     /// The curve model
     #[arg(long, ignore_case = true, value_parser = ["montgomery"])]
     model: Option<String>,
@@ -307,7 +313,34 @@ pub struct DesignOptions {
 
 impl DesignOptions {
     pub fn design(&self) -> Design {
-        self.backend.map_or_else(Design::default, |backend| Design::default().with_backend(backend))
+        let mut design = Design::default();
+        (design.field, design.extension, design.backend) =
+            (self.field, self.extension, self.backend);
+        design
+    }
+}
+
+const FIELDS: &str = "montgomery barrett barrett:plain radix pmns pmns2";
+const EXTENSIONS: &str = "x2+1 x2+2 x2-2 x2+3 x2-3 x2+4 x2+5 x2-5 x2+x+1 x2-x+1 x2-x-1";
+
+/// A parser of the library's, with values for the help and the shell to suggest.
+#[derive(Clone)]
+struct Suggesting<P>(&'static str, P);
+
+impl<P: TypedValueParser> TypedValueParser for Suggesting<P> {
+    type Value = P::Value;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<P::Value, clap::Error> {
+        self.1.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0.split(' ').map(PossibleValue::new)))
     }
 }
 

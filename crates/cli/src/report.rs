@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use isowalk::broken::sidh::Sidh;
-use isowalk::{BigUint, Element};
+use isowalk::{BigUint, Element, Params};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
@@ -57,8 +57,8 @@ impl Report {
 /// Each design option, as resolved.
 fn design(sidh: &Sidh) -> Value {
     json!({
-        "field": "montgomery",
-        "extension": "x2+1",
+        "field": sidh.field().representation().to_string(),
+        "extension": sidh.field().extension().map(|extension| extension.to_string()),
         "model": "montgomery",
         "velu": "classic",
         "variant": "naive",
@@ -69,13 +69,16 @@ fn design(sidh: &Sidh) -> Value {
 
 /// The line that opens a scheme's text.
 pub fn heading(sidh: &Sidh) -> String {
-    let params = sidh.params();
+    let (params, field) = (sidh.params(), sidh.field());
+    let extension = field.extension().map(|extension| format!(" with {extension}"));
     format!(
-        "{}: p = {} ({} bits), on {}\n",
+        "{}: p = {} ({} bits), {}{} on {}\n",
         params.name(),
         params.p_expression(),
         params.p().bits(),
-        sidh.field().backend()
+        field.representation(),
+        extension.unwrap_or_default(),
+        field.backend()
     )
 }
 
@@ -91,16 +94,15 @@ pub fn element(value: &Element) -> Value {
     coordinates(&value.coordinates_vartime())
 }
 
-/// An Fp2 value in decimal, as SageMath prints it.
-pub fn polynomial(values: &[BigUint]) -> String {
-    let terms = values.iter().zip(["", "*i"]).rev().filter(|(c, _)| c.bits() > 0);
-    let terms: Vec<_> = terms
-        .map(
-            |(c, unit)| {
-                if c.bits() == 1 && !unit.is_empty() { "i".into() } else { format!("{c}{unit}") }
-            },
-        )
-        .collect();
+/// An Fp2 value in decimal, as SageMath prints it. The root of the modulus is i only for x^2 + 1.
+pub fn polynomial(params: &Params, values: &[BigUint]) -> String {
+    let root = if params.modulus().to_string() == "x^2+1" { "i" } else { "x" };
+    let terms = values.iter().enumerate().rev().filter(|(_, c)| c.bits() > 0);
+    let terms = Vec::from_iter(terms.map(|(power, c)| match (power, c.bits()) {
+        (0, _) => c.to_string(),
+        (_, 1) => root.into(),
+        _ => format!("{c}*{root}"),
+    }));
     if terms.is_empty() { "0".into() } else { terms.join(" + ") }
 }
 

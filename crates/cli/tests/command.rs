@@ -67,6 +67,48 @@ impl Folder {
 }
 
 #[test]
+fn every_listed_field_option_runs_and_is_reported() {
+    let folder = Folder::new();
+    folder.text("params new 2^10*3^6+1 --modulus x^2+x+2 --out plus.toml");
+    for params in ["toy-sidh-431", "plus.toml"] {
+        let run = |options: &str| folder.json(&format!("exchange {params} --seed 01 {options}"));
+        let (shown, expected) = (folder.json(&format!("params show {params}")), run(""));
+        for (key, list) in [("field", "fields"), ("extension", "extensions")] {
+            assert!(shown[list].as_array().unwrap().len() >= 3);
+            for value in shown[list].as_array().unwrap() {
+                let result = run(&format!("--{key} {}", value.as_str().unwrap().to_uppercase()));
+                assert_eq!(result["design"][key], *value);
+                assert_eq!(
+                    [&result["alice"], &result["shared"]],
+                    [&expected["alice"], &expected["shared"]]
+                );
+            }
+        }
+    }
+    assert_eq!(folder.json("params show plus.toml")["modulus"], "x^2+x+2");
+    assert_eq!(
+        folder.json("exchange toy-sidh-431 --field pmns2")["design"]["extension"],
+        Value::Null
+    );
+}
+
+#[test]
+fn params_show_lists_the_papers_bases() {
+    let folder = Folder::new();
+    let (text, json) = (folder.text("params show sikep503"), folder.json("params show sidh-p736"));
+    assert!(
+        ["pmns:10x1", "pmns:3x3", "pmns2:4x4", "X^10-3, omega = 64"]
+            .iter()
+            .all(|s| text.contains(s))
+    );
+    let gamma = format!("{:#x}", isowalk::parse_integer("2^91*3^59").unwrap());
+    assert!(json["pmns"].as_array().unwrap().contains(&json!({
+        "name": "pmns:4x3", "special": true, "k": 1, "coefficients": 4, "words": 3, "e": 8,
+        "gamma": gamma, "omega": 256,
+    })));
+}
+
+#[test]
 fn an_exchange_gives_the_known_values_on_every_back_end() {
     let folder = Folder::new();
     let backends = folder.json("info")["backends"].as_array().unwrap().clone();
@@ -232,7 +274,14 @@ fn bad_input_gets_its_cause_and_its_status() {
         (new(&"1".repeat(70_000)), 2, "64 KiB"),
         (new(&format!("{}431{}", "(".repeat(65), ")".repeat(65))), 2, "64 levels"),
         (new("2^12*16777259-1"), 2, "factor 16777259"),
-        (new("2^216*3^137*139+1"), 2, "1 mod 4"),
+        (new("108*1244880+1"), 2, "no discriminant"),
+        (new("433 --modulus x^2+1"), 1, "it needs p = 3 mod 4"),
+        (new("433 --modulus x^3+1"), 2, "is no quadratic"),
+        ("exchange sidh-p441 --extension x2+1".into(), 2, "p is 1 mod 4. Use x2+5, x2-5 or x2-x-1"),
+        ("exchange sikep434 --extension x2+9".into(), 2, "is no extension: use x2+1, x2+2"),
+        ("exchange sikep434 --field radix".into(), 2, "radix needs p = "),
+        ("exchange sidh-p736 --field pmns:10x1".into(), 2, "no basis pmns:10x1: use pmns:2x6"),
+        ("exchange sidh-p736 --field pmns --backend ifma".into(), 2, "no kernels for pmns"),
         ("exchange 1m".into(), 2, "1 MiB"),
         (derive("1m"), 2, "1 MiB"),
         ("kat check 256m".into(), 2, "256 MiB"),
@@ -240,7 +289,7 @@ fn bad_input_gets_its_cause_and_its_status() {
         ("exchange sikep999".into(), 2, "neither a preset nor a file"),
         ("exchange wide.toml --backend adx".into(), 2, "stops at 2048 bits"),
         ("exchange wide.toml --backend ifma".into(), 2, "stops at 2048 bits"),
-        ("exchange sikep434 --field ternary".into(), 2, "possible values: montgomery"),
+        ("exchange sikep434 --field ternary".into(), 2, "is no representation: use montgomery"),
         ("exchange sikep434 --seed abc".into(), 2, "two hex digits"),
         ("exchange sikep434 --alice-secret -1".into(), 2, "negative"),
     ];

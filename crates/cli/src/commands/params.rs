@@ -1,7 +1,7 @@
 //! `params list`, `show`, `check` and `new`.
 
 use isowalk::broken::sike::Sike;
-use isowalk::{Params, ParamsRequest, Party, parse_integer};
+use isowalk::{Params, ParamsRequest, Party, PmnsBasis, parse_integer};
 use serde_json::{Value, json};
 
 use crate::args::{ParamsNew, Setup};
@@ -30,8 +30,8 @@ pub fn show(setup: &Setup) -> Result<Report> {
     let mut rows = vec![
         ["name".into(), params.name().into()],
         ["p".into(), format!("{} ({} bits)", params.p_expression(), params.p().bits())],
-        ["modulus".into(), "x^2+1".into()],
-        ["A".into(), polynomial(params.start_curve())],
+        ["modulus".into(), params.modulus().to_string()],
+        ["A".into(), polynomial(params, params.start_curve())],
         ["cofactor".into(), params.cofactor().to_string()],
         ["public key".into(), format!("{} bytes", sidh.public_len())],
         ["SIKE secret key".into(), format!("{} bytes", sike.secret_len())],
@@ -47,10 +47,39 @@ pub fn show(setup: &Setup) -> Result<Report> {
             BASIS
                 .iter()
                 .zip(torsion.basis())
-                .map(|(key, x)| [format!("{party}'s {key}"), polynomial(x)]),
+                .map(|(key, x)| [format!("{party}'s {key}"), polynomial(params, x)]),
         );
     }
-    Ok(Report::new(report::table(rows), details(&sike)))
+    let mut json = details(&sike);
+    let fields = Vec::from_iter(params.representations().iter().map(ToString::to_string));
+    let extensions = Vec::from_iter(params.extensions().iter().map(ToString::to_string));
+    rows.push(["--field".into(), fields.join(" ")]);
+    rows.push(["--extension".into(), extensions.join(" ")]);
+    rows.extend(params.pmns_bases().iter().map(pmns_row));
+    (json["fields"], json["extensions"]) = (fields.into(), extensions.into());
+    json["pmns"] = params.pmns_bases().iter().map(pmns_details).collect();
+    Ok(Report::new(report::table(rows), json))
+}
+
+fn pmns_row(basis: &PmnsBasis) -> [String; 2] {
+    let kind = if basis.is_special() { "special" } else { "general" };
+    let (n, power) = (basis.size().coefficients, ["", "^2"][basis.degree() - 1]);
+    let (minus_e, omega, gamma) = (-basis.e(), basis.omega(), basis.gamma());
+    let text = format!("{kind}: X^{n}{minus_e:+}, omega = {omega}, gamma{power} = {gamma}");
+    [basis.representation().to_string(), text]
+}
+
+fn pmns_details(basis: &PmnsBasis) -> Value {
+    json!({
+        "name": basis.representation().to_string(),
+        "special": basis.is_special(),
+        "k": basis.degree(),
+        "coefficients": basis.size().coefficients,
+        "words": basis.size().words,
+        "e": basis.e(),
+        "gamma": format!("{:#x}", basis.gamma()),
+        "omega": basis.omega(),
+    })
 }
 
 pub fn check(setup: &Setup) -> Result<Report> {
@@ -74,6 +103,7 @@ pub fn new(args: &ParamsNew) -> Result<Report> {
     };
     let mut request = ParamsRequest::default();
     request.name.clone_from(&args.name);
+    request.modulus.clone_from(&args.modulus);
     request.alice = degree(&args.alice, "--alice")?;
     request.bob = degree(&args.bob, "--bob")?;
 
@@ -106,7 +136,7 @@ fn summary(params: &Params) -> Value {
 fn details(sike: &Sike) -> Value {
     let (sidh, params) = (sike.sidh(), sike.sidh().params());
     let mut json = summary(params);
-    json["modulus"] = "x^2+1".into();
+    json["modulus"] = params.modulus().to_string().into();
     json["A"] = coordinates(params.start_curve());
     json["cofactor"] = number(&params.cofactor());
     json["public_bytes"] = sidh.public_len().into();

@@ -43,13 +43,16 @@ pub fn exchange(args: &Exchange) -> Result<Report> {
             "j": report::element(&j),
         });
         rows.push([format!("{party}'s secret"), secret.to_string()]);
-        rows.push([format!("{party}'s j"), report::polynomial(&j.coordinates_vartime())]);
+        rows.push([
+            format!("{party}'s j"),
+            report::polynomial(sidh.params(), &j.coordinates_vartime()),
+        ]);
     }
     let j = sidh.field().decode(shared.as_bytes())?;
     json["shared"] = hex::encode(shared.as_bytes()).into();
     json["j"] = report::element(&j);
     json["agree"] = agree.into();
-    rows.push(["shared j".into(), report::polynomial(&j.coordinates_vartime())]);
+    rows.push(["shared j".into(), report::polynomial(sidh.params(), &j.coordinates_vartime())]);
     rows.push(["agree".into(), if agree { "yes" } else { "no" }.into()]);
     let text = report::heading(sidh) + &report::table(rows);
     let failure = (!agree).then(|| "the two parties computed different values".into());
