@@ -1,28 +1,62 @@
 //! Times isowalk beside its peers, and prints the results as Markdown.
 
+mod fields;
 mod loading;
+mod products;
 mod sike;
 
 use std::collections::HashMap;
 use std::error::Error;
 
+use isowalk::{Backend, Design};
 use isowalk_lab::{Timings, cpu_name};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+type Measure = fn(usize) -> Result<()>;
+
 const DEFAULT_ROUNDS: usize = 200;
+const PARTS: [(&str, Measure); 6] = [
+    ("sike", sike::compare),
+    ("papers", fields::papers),
+    ("representations", fields::representations),
+    ("extensions", fields::extensions),
+    ("products", products::compare),
+    ("loading", loading::measure),
+];
 
 fn main() -> Result<()> {
-    let rounds = match std::env::args().skip(1).find(|word| word != "--bench") {
-        None => DEFAULT_ROUNDS,
-        Some(text) => {
-            text.parse().ok().filter(|&n| n > 0).ok_or("ROUNDS must be a number above 0")?
+    let (mut rounds, mut chosen) = (DEFAULT_ROUNDS, Vec::new());
+    for word in std::env::args().skip(1).filter(|word| word != "--bench") {
+        match (PARTS.iter().find(|(name, _)| *name == word), word.parse()) {
+            (Some(part), _) => chosen.push(*part),
+            (None, Ok(count @ 1..)) => rounds = count,
+            _ => {
+                let names = PARTS.map(|(name, _)| name).join(", ");
+                return Err(
+                    format!("`{word}` is neither a number above 0 nor one of {names}").into()
+                );
+            }
         }
-    };
-    println!("CPU: {}. Minima of {rounds} rounds.\n", cpu_name());
-    sike::compare(rounds)?;
-    println!();
-    loading::measure(rounds)
+    }
+    println!("CPU: {}. Minima of {rounds} rounds.", cpu_name());
+    for (_, measure) in if chosen.is_empty() { &PARTS[..] } else { &chosen } {
+        measure(rounds)?;
+    }
+    Ok(())
+}
+
+/// A design from words such as `pmns:4x3 x2+1`, on the fastest back end that every option has.
+fn scalar_design(options: &str) -> Result<Design> {
+    let mut design = Design::default();
+    design.backend = Backend::available().find(|backend| backend.is_scalar());
+    for word in options.split_whitespace() {
+        match word.starts_with("x2") {
+            true => design.extension = Some(word.parse()?),
+            false => design.field = Some(word.parse()?),
+        }
+    }
+    Ok(design)
 }
 
 /// Each phase's least time, in seconds.
@@ -31,6 +65,7 @@ fn minima(timings: &Timings) -> HashMap<&str, f64> {
 }
 
 fn print_table(rows: &[Vec<String>]) {
+    println!();
     for (i, row) in rows.iter().enumerate() {
         println!("| {} |", row.join(" | "));
         if i == 0 {
