@@ -11,7 +11,7 @@ use std::hint::black_box;
 use isowalk::broken::sike::Sike;
 use isowalk::rand_core::{TryCryptoRng, TryRng, utils};
 use isowalk::{Backend, BigUint, Design, Element, Field, Params, Party, Representation};
-use isowalk::{SeededRng, SharedSecret, decode_key_file, parse_integer};
+use isowalk::{Model, SeededRng, SharedSecret, Variant, decode_key_file, parse_integer};
 use isowalk_kernels::{Ring, Slot, has_golden_kernels, invert, limbs, montgomery};
 use isowalk_kernels::{mark_secret, valgrind_errors};
 
@@ -43,7 +43,7 @@ impl TryCryptoRng for SecretRng {}
 /// Every kernel at every size and headroom, since the compiler treats each apart.
 fn kernels(backend: Backend) -> Result<()> {
     let sizes = (1..=33).chain([64, 65, 128]).filter(|n| 64 * n <= backend.max_bits());
-    for (n, spare) in sizes.flat_map(|n| [0, 2, 10].map(|spare| (n, spare))) {
+    for (n, spare) in sizes.flat_map(|n| [0, 2, 4, 10].map(|spare| (n, spare))) {
         let zero_words = if n <= 12 { 0..n } else { 0..2 };
         let rings = [Ring::Fp, Ring::Complex, Ring::Golden];
         let cases =
@@ -221,6 +221,13 @@ fn main() -> Result<()> {
     for field in ["barrett", "barrett:plain", "radix", "pmns", "pmns2"] {
         results.extend(schemes(&params, &default.clone().with_field(field.parse()?))?);
     }
+    // Each model and variant, with steps of degree 2, 3, 4, 5 and 7, and with threads.
+    let params = Params::from_expression("2^37*3^9*5^5*7^4-1")?;
+    for (i, &model) in Model::ALL.iter().enumerate() {
+        let design = default.clone().with_model(model).with_variant(Variant::ALL[i % 3]);
+        results.extend(schemes(&params, &design.with_threads(1 + i % 2))?);
+    }
+    results.extend(schemes(&Params::preset("esidh-p765")?, &default.with_threads(2))?);
     if errors()? > 0 {
         return Err(format!("{backend}: a branch or an address depends on a secret").into());
     }

@@ -1,6 +1,6 @@
 //! Isogeny-based key exchange on any prime, chosen at run time.
 //!
-//! **SIDH and SIKE are broken** (Castryck and Decru 2022): a secret key is recovered from its
+//! **SIDH, eSIDH and SIKE are broken** (Castryck and Decru 2022): a secret key is recovered from its
 //! public key in minutes or hours. They are here for research and teaching, under [`broken`].
 //!
 //! [`Params`] decide the result, and a [`Design`] decides only the cost.
@@ -40,16 +40,20 @@ mod params;
 
 mod scheme;
 
+mod toolkit;
+
 pub use ctutils::Choice;
+pub use curve::Model;
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Element, Extension, Field, Modulus, PmnsBasis, PmnsSize, Representation};
 pub use getrandom::SysRng;
 pub use integer::{PrimePower, parse_integer};
 pub use isowalk_kernels::Backend;
 pub use num_bigint::{BigInt, BigUint};
-pub use params::{Design, Params, ParamsRequest, Party, Torsion};
+pub use params::{Design, Params, ParamsRequest, Party, Torsion, Variant};
 pub use rand_core;
 pub use scheme::{SeededRng, SharedSecret, decode_key_file, read_key_file};
+pub use toolkit::HuffCurve;
 
 /// Schemes that are broken (Castryck and Decru 2022). Never protect data with them.
 pub mod broken {

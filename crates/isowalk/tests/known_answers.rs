@@ -7,8 +7,10 @@ use std::io::Read;
 use common::*;
 use isowalk::broken::kat::{self, Reader, Record};
 use isowalk::broken::sike::Sike;
-use isowalk::{Design, ErrorKind, Params};
+use isowalk::{Design, ErrorKind, Model, Params};
 use sha2::{Digest, Sha256};
+
+const HUFF: &[Model] = &[Model::Huff, Model::HuffInv];
 
 fn generate(params: &Params, design: &Design, count: usize) -> String {
     let sike = Sike::new(params, design).unwrap();
@@ -18,7 +20,7 @@ fn generate(params: &Params, design: &Design, count: usize) -> String {
 }
 
 /// The digests are those of the official files, once their line ends are LF.
-fn check_digest(preset: &str, digest: &str) {
+fn check_digest(preset: &str, digest: &str, models: &[Model]) {
     let params = Params::preset(preset).unwrap();
     let (emulated, real): (Vec<_>, Vec<_>) = designs(params.p()).into_iter().partition(is_emulated);
     let mut file = String::new();
@@ -26,6 +28,10 @@ fn check_digest(preset: &str, digest: &str) {
         file = generate(&params, &design, 100);
         assert_eq!(hex::encode(Sha256::digest(&file)), digest, "{design:?}");
     }
+    for &model in models {
+        assert_eq!(generate(&params, &Design::default().with_model(model), 100), file, "{model}");
+    }
+    assert!(file.starts_with(&generate(&params, &Design::default().with_threads(2), 10)));
     let count = if std::env::var_os("ISOWALK_SLOW_TESTS").is_some() { 100 } else { 2 };
     for design in emulated {
         assert!(file.starts_with(&generate(&params, &design, count)), "{design:?}");
@@ -34,14 +40,18 @@ fn check_digest(preset: &str, digest: &str) {
 
 #[test]
 fn sikep434() {
-    check_digest("sikep434", "99ccad44bc88d1d2871ec4d9cead0cb21e9f398f18b15b0df523de568fa03297");
+    check_digest(
+        "sikep434",
+        "99ccad44bc88d1d2871ec4d9cead0cb21e9f398f18b15b0df523de568fa03297",
+        &[],
+    );
 }
 
 const SIKEP503: &str = "6368f9bfe5347f0ad2aabe8d963186b50f0c7250edc1161715368f4592d373ba";
 
 #[test]
 fn sikep503() {
-    check_digest("sikep503", SIKEP503);
+    check_digest("sikep503", SIKEP503, &[]);
 }
 
 #[test]
@@ -54,12 +64,20 @@ fn sikep503_in_both_of_the_papers_pmns_bases() {
 
 #[test]
 fn sikep610() {
-    check_digest("sikep610", "08369a50dcd77250d76795db27ed8533f44cafb960df3e864f15015867c72b9f");
+    check_digest(
+        "sikep610",
+        "08369a50dcd77250d76795db27ed8533f44cafb960df3e864f15015867c72b9f",
+        HUFF,
+    );
 }
 
 #[test]
 fn sikep751() {
-    check_digest("sikep751", "ded12da3077ac0f74315e7142f5d3a877fc907bc5546657f1cac9ca8986a2984");
+    check_digest(
+        "sikep751",
+        "ded12da3077ac0f74315e7142f5d3a877fc907bc5546657f1cac9ca8986a2984",
+        HUFF,
+    );
 }
 
 fn toy_file() -> String {

@@ -4,7 +4,7 @@ mod common;
 
 use common::*;
 use isowalk::broken::{sidh::Sidh, sike::Sike};
-use isowalk::{BigUint, Design, Modulus, Params, ParamsRequest, Party};
+use isowalk::{BigUint, Design, Modulus, Params, ParamsRequest, Party, Variant};
 use serde_json::Value;
 
 #[test]
@@ -80,7 +80,38 @@ fn j_invariants_match_for_every_set() {
         }
         checked += 1;
     }
-    assert_eq!((checked, presets), (12, 5));
+    assert_eq!((checked, presets), (12, 10));
+}
+
+#[test]
+fn esidh_sets_match_in_every_variant_and_thread_count() {
+    let sets = Vec::from_iter(
+        sets("sidh.json").into_iter().filter(|set| text(&set["name"]).contains("esidh")),
+    );
+    assert_eq!(sets.len(), 5);
+    for set in &sets {
+        let (params, mut public_keys) = (Params::preset(text(&set["name"])).unwrap(), Vec::new());
+        for (&variant, threads) in Variant::ALL.iter().flat_map(|v| [1, 2, 3].map(|n| (v, n))) {
+            let design = Design::default().with_variant(variant).with_threads(threads);
+            let sidh = Sidh::with_eager_threads(&params, &design).unwrap();
+            let run = |vector: &Value| {
+                let alice = keys(&sidh, Party::Alice, &number(&vector["mA"]));
+                let bob = keys(&sidh, Party::Bob, &number(&vector["mB"]));
+                let expected = ["jA", "jB", "jShared"].map(|key| coordinates(&vector[key]));
+                assert_eq!(
+                    exchange(&sidh, &alice, &bob),
+                    expected,
+                    "{} with {design:?}",
+                    set["name"]
+                );
+                [alice.public, bob.public]
+            };
+            public_keys.push(Vec::from_iter(
+                list(&set["edge_exchanges"]).iter().chain(list(&set["exchanges"])).map(run),
+            ));
+        }
+        assert!(public_keys.iter().all(|keys| *keys == public_keys[0]));
+    }
 }
 
 #[test]

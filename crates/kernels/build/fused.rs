@@ -22,8 +22,6 @@ pub enum Rows {
 }
 
 impl Rows {
-    pub const BOTH: [Self; 2] = [Self::Product, Self::Square];
-
     fn name(self) -> &'static str {
         ["product", "square"][self as usize]
     }
@@ -34,36 +32,48 @@ fn word(n: usize, row: usize, j: usize) -> &'static str {
     REGISTERS[(row + j) % (n + 1)]
 }
 
-/// window = (window + the product)/R mod p. As y + p <= R, the window stays below R and no carry
-/// leaves the free register.
-pub fn reducing(n: usize, rows: Rows, z: usize) -> Routine {
-    let mut r = Routine::new(&format!("fused_{}_{z}", rows.name()), n, "");
+/// The subroutines for z zero words: a product and a square, which each set the window to
+/// (window + the product)/R mod p, and one more row of the reduction. As y + p <= R, the window stays
+/// below R and no carry leaves the free register.
+pub fn subroutines(n: usize, z: usize) -> [Routine; 3] {
     let frame = Frame::new(n).after_call();
-    let (factor, flip) = (frame.factor.at(0), frame.flip.at(0));
-    for i in 0..n {
-        let word = |j| word(n, i, j);
-        let (bottom, top) = (word(0), word(n));
-        product_row(&mut r, &frame, rows, i);
-        // Each `xor` also clears both carry flags.
-        match z {
-            0 => emit!(r, "mov rdx, {bottom}", "imul rdx, {factor}", "xor eax, eax"),
-            _ => emit!(r, "xor {bottom}, {flip}", "mov rdx, {bottom}"),
+    let [product, square] = [Rows::Product, Rows::Square].map(|rows| {
+        let mut r = Routine::new(&format!("fused_{}_{z}", rows.name()), n, "");
+        for i in 0..n {
+            product_row(&mut r, &frame, rows, i);
+            reduction_row(&mut r, &frame, z, i);
         }
-        // The bottom word is finished, so its register takes the high halves.
-        for j in z..n {
-            let (low, high, m) = (word(j), word(j + 1), frame.block.at(j - z));
-            if j == 0 {
-                // Only the carry of this sum matters, and it is set unless the word is zero.
-                emit!(r, "mov rax, -1", "adcx rax, {bottom}", "mulx {bottom}, rax, {m}");
-            } else {
-                emit!(r, "mulx {bottom}, rax, {m}", "adcx {low}, rax");
-            }
-            emit!(r, "adox {high}, {bottom}");
-        }
-        emit!(r, "adc {top}, 0");
+        emit!(r, "ret");
+        r
+    });
+    let (mut deeper, top) = (Routine::new(&format!("fused_deeper_{z}"), n, ""), word(n, n, n));
+    emit!(deeper, "xor {top}, {top}");
+    reduction_row(&mut deeper, &frame, z, n);
+    emit!(deeper, "ret");
+    [product, square, deeper]
+}
+
+fn reduction_row(r: &mut Routine, frame: &Frame, z: usize, i: usize) {
+    let (n, factor, flip) = (r.limbs, frame.factor.at(0), frame.flip.at(0));
+    let word = |j| word(n, i, j);
+    let (bottom, top) = (word(0), word(n));
+    // Each `xor` also clears both carry flags.
+    match z {
+        0 => emit!(r, "mov rdx, {bottom}", "imul rdx, {factor}", "xor eax, eax"),
+        _ => emit!(r, "xor {bottom}, {flip}", "mov rdx, {bottom}"),
     }
-    emit!(r, "ret");
-    r
+    // The bottom word is finished, so its register takes the high halves.
+    for j in z..n {
+        let (low, high, m) = (word(j), word(j + 1), frame.block.at(j - z));
+        if j == 0 {
+            // Only the carry of this sum matters, and it is set unless the word is zero.
+            emit!(r, "mov rax, -1", "adcx rax, {bottom}", "mulx {bottom}, rax, {m}");
+        } else {
+            emit!(r, "mulx {bottom}, rax, {m}", "adcx {low}, rax");
+        }
+        emit!(r, "adox {high}, {bottom}");
+    }
+    emit!(r, "adc {top}, 0");
 }
 
 fn product_row(r: &mut Routine, frame: &Frame, rows: Rows, i: usize) {
@@ -144,15 +154,23 @@ pub fn coordinate(
 ) {
     let n = r.limbs;
     start(r, frame, x, |j| t.map_or("0".into(), |t| t.at(j)));
-    // The offset of `Reducer::fused`.
+    // The offsets are those of `Reducer::fused` and `Reducer::deep`.
     let (reducer, out, entry) = (products::REDUCER, products::OUT, 40 + 8 * rows as usize);
-    emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+{entry}]", "mov rdx, {out}");
-    for j in 0..n {
-        let (register, out) = (word(n, n, j), Words("rdx", index * n).at(j));
-        if let Some(high) = t.map(|t| t.at(2 * n + j)) {
-            let add = if j == 0 { "add" } else { "adc" };
-            emit!(r, "{add} {register}, {high}");
-        }
-        emit!(r, "mov {out}, {register}");
+    emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+{entry}]");
+    for (j, high) in t.iter().flat_map(|t| (0..n).map(|j| (j, t.at(2 * n + j)))) {
+        let (register, add) = (word(n, n, j), if j == 0 { "add" } else { "adc" });
+        emit!(r, "{add} {register}, {high}");
     }
+    let store = |r: &mut Routine, row| {
+        emit!(r, "mov rdx, {out}");
+        for j in 0..n {
+            let (register, out) = (word(n, row, j), Words("rdx", index * n).at(j));
+            emit!(r, "mov {out}, {register}");
+        }
+    };
+    emit!(r, "mov rdx, {reducer}", "cmp qword ptr [rdx+64], 0", "je 4f", "call qword ptr [rdx+56]");
+    store(r, n + 1);
+    emit!(r, "jmp 5f", "4:");
+    store(r, n);
+    emit!(r, "5:");
 }

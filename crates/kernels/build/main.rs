@@ -10,8 +10,6 @@ mod rows;
 
 use std::{env, fs, path::Path};
 
-use fused::Rows;
-
 const MAX_LIMBS: usize = 32;
 
 fn main() -> std::io::Result<()> {
@@ -24,14 +22,16 @@ fn main() -> std::io::Result<()> {
             routines.iter().map(|r| format!("{}: {}, ", r.name, r.symbol())).collect();
         let short = n <= fused::MAX_LIMBS;
         let golden = Vec::from_iter(short.then(|| products::golden(n)));
-        let fused = (0..n).filter(|_| short).map(|z| Rows::BOTH.map(|r| fused::reducing(n, r, z)));
+        let fused = (0..n).filter(|_| short).map(|z| fused::subroutines(n, z));
         let fused: Vec<_> = fused.collect();
-        let names = |[a, b]: &[asm::Routine; 2]| format!("[{}, {}]", a.symbol(), b.symbol());
+        let names = |all: &[asm::Routine]| {
+            format!("[{}]", Vec::from_iter(all.iter().map(asm::Routine::symbol)).join(", "))
+        };
         table += &format!(
             "Entry {{ routines: Routines {{ {fields}golden: {} }}, fused: &[{}], \
              reduce_any: reduce_any_{n}, reduce_friendly: reduce_friendly_{n} }},\n",
             golden.first().map_or("None".into(), |pair| format!("Some({})", names(pair))),
-            fused.iter().map(names).collect::<Vec<_>>().join(", "),
+            fused.iter().map(|all| names(all)).collect::<Vec<_>>().join(", "),
         );
         let all = [routines, golden.concat(), rows::subroutines(n), fused.concat()].concat();
         source.extend(all.iter().map(asm::Routine::to_rust));

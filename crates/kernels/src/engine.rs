@@ -82,10 +82,20 @@ pub struct Shape {
     pub max_sum: u32,
     /// The limit on the product of two factors' bounds.
     pub max_product: u32,
-    /// A bound that [`Engine::reduce`] reaches from any larger one. Two of it fit both limits.
+    /// The limit on each factor's bound.
+    pub max_factor: u32,
+    /// A bound that [`Engine::reduce`] reaches from any larger one. Two of it fit every limit.
     pub reduced: u32,
     /// The costs of operations.
     pub costs: Costs,
+}
+
+impl Shape {
+    /// Whether factors with these bounds may be multiplied.
+    #[inline(always)]
+    pub fn admits_factors(&self, a: u32, b: u32) -> bool {
+        a * b <= self.max_product && a.max(b) <= self.max_factor
+    }
 }
 
 /// Arithmetic in one field, in constant time.
@@ -164,11 +174,15 @@ pub trait Unreduced {
     }
 
     /// a·2^bits of an element or a wide value, where `bits` is small. For a negative `bits`, a is
-    /// not negative and the quotient is exact.
+    /// wide and the quotient is exact.
     fn shift(&self, out: &mut [u64], a: &[u64], bits: i32) {
         match bits {
             0.. => limbs::shift_left(out, a, bits.unsigned_abs()),
-            _ => limbs::shift_right(out, a, bits.unsigned_abs()),
+            _ => {
+                limbs::shift_right(out, a, bits.unsigned_abs());
+                out[a.len() - 1] =
+                    (a[a.len() - 1].cast_signed() >> bits.unsigned_abs()).cast_unsigned();
+            }
         }
     }
 }

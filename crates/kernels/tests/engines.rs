@@ -67,7 +67,7 @@ impl Model {
         self.memory[out..].fill(0xa5a5_a5a5_a5a5_a5a5);
         let bound = operation(&*self.engine, &mut self.memory[..end], out);
         assert_eq!(self.memory[end..], [0xa5a5_a5a5_a5a5_a5a5; 8], "overrun: {}", self.label);
-        assert!(bound <= shape.max_sum);
+        assert!(bound <= shape.max_sum + 1);
         let first = self.known.len();
         for value in expected {
             let value = value.into_iter().map(|c| c % &self.p).collect();
@@ -130,14 +130,14 @@ impl Model {
     }
 
     fn products(&mut self, rng: &mut fastrand::Rng, count: usize) {
-        let limit = self.engine.shape().max_product;
+        let shape = *self.engine.shape();
         let factors: Vec<_> =
-            (0..count).map(|_| self.operands(rng, |a, b| a * b <= limit)).collect();
+            (0..count).map(|_| self.operands(rng, |a, b| shape.admits_factors(a, b))).collect();
         let slots: Vec<_> = factors.iter().map(|[a, b]| [a.0, b.0]).collect();
         let expected = factors.iter().map(|[a, b]| self.product(&a.1, &b.1)).collect();
         self.run(expected, |e, memory, out| e.mul_many(memory, out, &slots));
 
-        let squared = |_| self.operands(rng, |a, _| a * a <= limit)[0].clone();
+        let squared = |_| self.operands(rng, |a, _| shape.admits_factors(a, a))[0].clone();
         let (slots, values): (Vec<_>, Vec<_>) = (0..count).map(squared).unzip();
         let expected = values.iter().map(|a| self.product(a, a)).collect();
         self.run(expected, |e, memory, out| e.sqr_many(memory, out, &slots));
@@ -152,13 +152,13 @@ fn exercise(rng: &mut fastrand::Rng, p: &BigUint, ring: Ring, backend: Backend) 
         other => other.unwrap(),
     };
     let label = format!("{backend} {ring:?} p = {p:#x}");
-    let width = engine.shape().width;
+    let (width, deep) = (engine.shape().width, engine.shape().reduced == 2);
     let mut model =
         Model { engine, p: p.clone(), ring, label, memory: Vec::new(), known: Vec::new() };
 
     // The kernels see x·R, so also choose x to make that the carry-heavy integer.
     let r_bits = match width {
-        1 => p.bits().next_multiple_of(64),
+        1 => p.bits().next_multiple_of(64) + 64 * u64::from(deep),
         _ => (p.bits() + 8 + u64::from(ring == Ring::Golden)).next_multiple_of(52),
     };
     let r_inverse = ((p + 1u8) / 2u8).modpow(&r_bits.into(), p);
@@ -232,7 +232,7 @@ fn vector_kernels_when_p_fills_its_words() {
 #[test]
 fn every_count_of_low_zero_words() {
     let mut rng = fastrand::Rng::with_seed(3);
-    let short = (2..=12).map(|n| (64 * n - 7, 64));
+    let short = (2..=12).flat_map(|n| [4, 7].map(|spare| (64 * n - spare, 64)));
     for (bits, step) in [(751, 13), (2048, 52), (2040, 64)].into_iter().chain(short) {
         for ones in (step..bits).step_by(step as usize) {
             let mut p = runs(&mut rng, bits) | power(bits - 1) | (power(ones) - 1u8);

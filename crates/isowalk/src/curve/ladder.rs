@@ -3,53 +3,118 @@
 //! It finds P + [m]Q from x(P), x(Q) and x(P - Q), for a secret m whose bits come lowest first,
 //! in constant time. No P + [k]Q may be infinity or (0, 0).
 
-use super::montgomery::{add, double};
-use crate::field::{Element, Fe, Mask, Pair, Workspace};
+use std::sync::Arc;
+
+use isowalk_kernels::Shape;
+
+use super::arithmetic::{add, double, doubling_roles, multiplication_cost};
+use super::{Curve, Model};
+use crate::field::{Crew, Element, Fe, Job, Mask, Pair, Var, Work, Workspace};
+
+/// The bits whose doublings a helper computes in one job.
+const CHUNK: usize = 16;
 
 /// With k the bits so far, the ladder holds P + [k]Q and P + [k - 2^i]Q. A one bit adds [2^i]Q to
-/// the first and a zero bit subtracts it from the second. `step` does either, from the bit's index,
-/// the point that moves, and the one that stays, which is the difference.
-fn climb(
-    w: &Workspace,
-    [p, difference]: [Fe; 2],
-    bits: impl Iterator<Item = Mask>,
-    mut step: impl FnMut(usize, Pair, Pair) -> Pair,
-) -> Pair {
-    let [mut stays, mut moves] = [p, difference].map(|x| w.var(w.projective(x)));
-    let mut previous = Mask::NONE;
-    for (i, bit) in bits.enumerate() {
-        w.cswap(&mut stays, &mut moves, bit ^ previous);
-        previous = bit;
-        w.update(&mut moves, |moves| step(i, moves, stays.get()));
-    }
-    w.cswap(&mut stays, &mut moves, previous);
-    stays.get()
+/// the first and a zero bit subtracts it from the second.
+struct Rungs {
+    stays: Var<Pair>,
+    moves: Var<Pair>,
+    previous: Mask,
 }
 
-/// The ladder on the curve with (A + 2)/4 = `a24`. 7M + 4S a bit.
+impl Rungs {
+    fn new(w: &Workspace, [p, _, difference]: [Pair; 3]) -> Self {
+        Self { stays: w.var(p), moves: w.var(difference), previous: Mask::NONE }
+    }
+
+    /// `add` does either, from the point that moves and the one that stays, which is the difference.
+    #[inline(always)]
+    fn step(&mut self, w: &Workspace, bit: Mask, add: impl FnOnce(Pair, Pair) -> Pair) {
+        w.cswap(&mut self.stays, &mut self.moves, bit ^ self.previous);
+        self.previous = bit;
+        w.update(&mut self.moves, |moves| add(moves, self.stays.get()));
+    }
+
+    fn finish(mut self, w: &Workspace) -> Pair {
+        w.cswap(&mut self.stays, &mut self.moves, self.previous);
+        self.stays.get()
+    }
+}
+
+/// The cost of a ladder for each bit, with its doublings or with only its additions.
+pub fn ladder_cost(shape: &Shape, doublings: bool) -> u64 {
+    let addition = multiplication_cost(shape, 2);
+    if doublings { 2 * addition - shape.costs.mul_pair / 2 } else { addition }
+}
+
+/// The ladder on the curve whose affine doubling form is `constant`. 7M + 4S a bit.
 pub fn three_point_ladder(
     w: &Workspace,
-    a24: Fe,
-    [p, q, difference]: [Fe; 3],
+    model: Model,
+    constant: Fe,
+    basis: [Pair; 3],
     bits: impl Iterator<Item = Mask>,
 ) -> Pair {
-    let mut power = w.var(w.projective(q));
-    climb(w, [p, difference], bits, |_, moves, stays| {
+    let (mut power, mut rungs) = (w.var(basis[1]), Rungs::new(w, basis));
+    let mut double_and_add = |moves, stays: Pair| {
         // A doubling and an addition, interleaved so that their products share vector lanes.
         let [p, q] = w.hadamards([power.get(), moves]);
-        let Pair { x: sum, z: difference } = w.sqr(p);
+        let own @ Pair { x: sum, z: difference } = w.sqr(p);
         let four_xz = w.sub(sum, difference);
         let [left, right, doubled_x, scaled] =
-            w.mul_many([[p.x, q.z], [p.z, q.x], [sum, difference], [a24, four_xz]]);
-        let squares = w.sqr(w.hadamard(Pair::new(left, right)));
+            w.mul_many([[p.x, q.z], [p.z, q.x], [sum, difference], [constant, four_xz]]);
+        let squares = model.orient(w.sqr(w.hadamard(Pair::new(left, right))));
         let [x, z, doubled_z] = w.mul_many([
             [squares.x, stays.z],
             [squares.z, stays.x],
-            [four_xz, w.add(difference, scaled)],
+            [four_xz, w.add(doubling_roles(model, own).z, scaled)],
         ]);
-        w.set(&mut power, Pair::new(doubled_x, doubled_z));
+        w.set(&mut power, model.orient(Pair::new(doubled_x, doubled_z)));
         Pair::new(x, z)
-    })
+    };
+    bits.for_each(|bit| rungs.step(w, bit, &mut double_and_add));
+    rungs.finish(w)
+}
+
+/// The ladder with its doublings on a helper, a chunk ahead of the additions. 4M + 2S a bit on each.
+pub fn shared_ladder(
+    (w, crew): (&Workspace, &mut Crew),
+    curve: Curve,
+    basis: [Pair; 3],
+    mut bits: impl ExactSizeIterator<Item = Mask>,
+) -> Pair {
+    let (model, constants) = (curve.model, curve.doubling_form(w));
+    // From the constants and one power, the next ones, each as (X + Z, X - Z).
+    let work: Work = Arc::new(move |w, inputs| {
+        let [constants, mut mixed] = [0, 2].map(|i| Pair::new(inputs[i], inputs[i + 1]));
+        let next = |_| {
+            mixed = w.keep(|| w.hadamard(double(w, model, constants, mixed)));
+            mixed.handles()
+        };
+        (0..CHUNK).flat_map(next).collect()
+    });
+    let job = |last: Pair| Job {
+        work: work.clone(),
+        inputs: [constants.handles(), last.handles()].concat(),
+    };
+    let (first, mut rungs) = (w.hadamard(basis[1]), Rungs::new(w, basis));
+    let rest = work(w, &job(first).inputs);
+    let mut powers =
+        Vec::from_iter([first].into_iter().chain(Pair::all(&rest)).take(CHUNK).map(|p| w.var(p)));
+    while bits.len() > 0 {
+        w.scope(|| {
+            let jobs = Vec::from_iter((bits.len() > CHUNK).then(|| job(powers[CHUNK - 1].get())));
+            let ((), next) = crew.share(w, &jobs, || {
+                for (power, bit) in powers.iter().zip(&mut bits) {
+                    rungs.step(w, bit, |moves, stays| {
+                        add(w, model, power.get(), w.hadamard(moves), stays)
+                    });
+                }
+            });
+            powers.iter_mut().zip(Pair::all(&next)).for_each(|(power, next)| w.set(power, next));
+        });
+    }
+    rungs.finish(w)
 }
 
 /// Each [2^i]Q of a basis that is used again and again, as (X + Z, X - Z).
@@ -59,18 +124,20 @@ pub fn three_point_ladder(
 pub struct FixedBase(Vec<[Element; 2]>);
 
 impl FixedBase {
-    /// Two tables stay under 1 MiB.
+    /// The two parties' tables stay under 1 MiB.
     const MAX_BYTES: usize = 448 << 10;
 
-    /// The table for scalars of `bits` bits, unless it would be too large.
-    pub fn new(w: &Workspace, a24: Fe, q: Fe, bits: usize) -> Option<Self> {
-        if 2 * bits * (8 * w.field().shape().words + size_of::<Element>()) > Self::MAX_BYTES {
+    /// The table for scalars of `bits` bits, unless so many `tables` would be too large.
+    pub fn new(w: &Workspace, curve: Curve, q: Pair, bits: usize, tables: usize) -> Option<Self> {
+        if 2 * bits * tables * (8 * w.field().shape().words + size_of::<Element>())
+            > Self::MAX_BYTES
+        {
             return None;
         }
-        let (constants, mut mixed) = (w.projective(a24), w.var(w.hadamard(w.projective(q))));
+        let (constants, mut mixed) = (curve.doubling_form(w), w.var(w.hadamard(q)));
         let next = || {
             let entry = [w.save(mixed.get().x), w.save(mixed.get().z)];
-            w.update(&mut mixed, |mixed| w.hadamard(double(w, constants, mixed)));
+            w.update(&mut mixed, |mixed| w.hadamard(double(w, curve.model, constants, mixed)));
             entry
         };
         Some(Self(std::iter::repeat_with(next).take(bits).collect()))
@@ -80,12 +147,16 @@ impl FixedBase {
     pub fn ladder(
         &self,
         w: &Workspace,
-        [p, _, difference]: [Fe; 3],
+        model: Model,
+        basis: [Pair; 3],
         bits: impl Iterator<Item = Mask>,
     ) -> Pair {
-        climb(w, [p, difference], bits, |i, moves, stays| {
-            let [x, z] = &self.0[i];
-            add(w, Pair::new(w.load(x), w.load(z)), w.hadamard(moves), stays)
-        })
+        let mut rungs = Rungs::new(w, basis);
+        for (bit, [x, z]) in bits.zip(&self.0) {
+            rungs.step(w, bit, |moves, stays| {
+                add(w, model, Pair::new(w.load(x), w.load(z)), w.hadamard(moves), stays)
+            });
+        }
+        rungs.finish(w)
     }
 }

@@ -1,19 +1,26 @@
-//! Montgomery curves y^2 = x^3 + A·x^2 + x, with points as (X : Z) and no y.
+//! Montgomery curves y^2 = x^3 + A·x^2 + x and Huff curves, with each point as one projective
+//! coordinate.
 
+mod arithmetic;
 mod basis;
+mod coefficient;
 mod exponent;
 mod ladder;
+mod model;
 #[cfg(test)]
-pub mod model;
-mod montgomery;
+pub mod schoolbook;
 mod start;
 #[cfg(test)]
 mod tests;
 mod torsion;
 
+pub use arithmetic::{double, multiplication_cost};
 pub use basis::derive_basis_vartime;
+pub use coefficient::{
+    Curve, affine_basis, basis_in_model, coefficient_from_basis, ladder_constant,
+};
 pub use exponent::Exponent;
-pub use ladder::{FixedBase, three_point_ladder};
-pub use montgomery::{Curve, coefficient_from_basis, multiplication_cost};
+pub use ladder::{FixedBase, ladder_cost, shared_ladder, three_point_ladder};
+pub use model::{Codomain, Model};
 pub use start::start_curve_vartime;
 pub use torsion::{BasisFault, check_basis_vartime, is_supersingular_vartime};

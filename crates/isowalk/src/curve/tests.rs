@@ -1,8 +1,8 @@
 use isowalk_kernels::Backend;
 
-use super::model::*;
+use super::schoolbook::*;
 use super::*;
-use crate::field::{Field, Mask, Workspace};
+use crate::field::{Crew, Field, Mask, Workspace};
 use crate::integer::factor;
 
 fn field(p: u32, backend: Backend) -> Field {
@@ -10,25 +10,30 @@ fn field(p: u32, backend: Backend) -> Field {
 }
 
 /// Every curve but the two singular ones.
-fn curves(p: u32) -> impl Iterator<Item = Model> {
+fn curves(p: u32) -> impl Iterator<Item = Schoolbook> {
     let regular = move |a: &Value| ![[2, 0], [p - 2, 0]].contains(a);
-    Model { p, a: [0, 0] }.values().filter(regular).map(move |a| Model { p, a })
+    Schoolbook { p, a: [0, 0] }.values().filter(regular).map(move |a| Schoolbook { p, a })
 }
+
+/// The three coordinates: x, w and 1/w.
+const FORMS: [Model; 3] = [Model::Montgomery, Model::Huff, Model::HuffInv];
 
 #[test]
 fn multiples_of_every_point_on_every_curve() {
-    for backend in Backend::testable() {
+    for (backend, form) in Backend::testable().into_iter().flat_map(|b| FORMS.map(|form| (b, form)))
+    {
         let field = field(11, backend);
         for model in curves(11).step_by(if backend == Backend::Portable { 1 } else { 9 }) {
             let w = &Workspace::new(&field);
-            let curve = Curve::from_coefficient(w, import(w, model.a));
+            let curve = import_curve(w, form, model.a);
             assert_eq!(export(w, curve.j_invariant(w)), model.j([1, 0], [0, 0]));
             for point in model.points() {
                 let multiples = model.multiples(point);
                 let times = |k: u32| x_of(multiples[k as usize % multiples.len()]);
                 let exceptional = x_of(point).is_none_or(|x| x == [0, 0]);
                 w.scope(|| {
-                    let start = import_point(w, point);
+                    let start = form.orient(import_point(w, point));
+                    let export_x = |w, point| export_x(w, form.orient(point));
                     for k in [1, 2, 3, 4, 6, 9, 64, 243]
                         .into_iter()
                         .chain([5, 7, 11, 13, 60, 91, 1009].into_iter().filter(|_| !exceptional))
@@ -46,6 +51,48 @@ fn multiples_of_every_point_on_every_curve() {
                     }
                 });
             }
+        }
+    }
+}
+
+#[test]
+fn three_points_give_their_curve_and_every_ladder_its_point() {
+    let field = field(11, Backend::Portable);
+    for (plain, model) in curves(11).flat_map(|plain| FORMS.map(|model| (plain, model))) {
+        let (w, points) = (&Workspace::new(&field), plain.points());
+        let usable = |point: &Point| x_of(*point).is_some_and(|x| x != [0, 0]);
+        for (i, &p) in points.iter().enumerate().step_by(5) {
+            let q = points[(7 * i + 3) % points.len()];
+            let line = Vec::from_iter(
+                plain.multiples(q).into_iter().map(|multiple| plain.sum(p, multiple)),
+            );
+            if !usable(&q) || !line.iter().all(usable) {
+                continue;
+            }
+            w.scope(|| {
+                let xs = [p, q, line[line.len() - 1]].map(|point| import(w, x_of(point).unwrap()));
+                let (constant, basis) = basis_in_model(w, model, xs);
+                assert_eq!(
+                    export(w, constant),
+                    export(w, ladder_constant(w, model, import(w, plain.a)))
+                );
+                let (curve, m) = (import_curve(w, model, plain.a), 40_503 * i + 77);
+                let bits = || (0..24).map(|i| Mask::from_bits((m >> i & 1) as u32));
+                let results = [
+                    three_point_ladder(w, model, constant, basis, bits()),
+                    shared_ladder((w, &mut Crew::default()), curve, basis, bits()),
+                    FixedBase::new(w, curve, basis[1], 24, 1).unwrap().ladder(
+                        w,
+                        model,
+                        basis,
+                        bits(),
+                    ),
+                ];
+                assert_eq!(
+                    results.map(|r| export_x(w, model.orient(r))),
+                    [x_of(line[m % line.len()]); 3]
+                );
+            });
         }
     }
 }
@@ -74,7 +121,7 @@ fn supersingularity_agrees_with_counting_points() {
 
 #[test]
 fn every_pair_of_points_gets_the_right_verdict_as_a_basis() {
-    let model = Model { p: 59, a: [6, 0] };
+    let model = Schoolbook { p: 59, a: [6, 0] };
     let points: Vec<_> =
         model.points().into_iter().skip(1).map(|point| (point, model.multiples(point))).collect();
     for backend in [Backend::Portable, Backend::IfmaOnPlainLanes] {
@@ -126,7 +173,7 @@ fn every_pair_of_points_gets_the_right_verdict_as_a_basis() {
 
 #[test]
 fn both_ladders_reach_every_kernel_of_a_derived_basis() {
-    let model = Model { p: 431, a: [6, 0] };
+    let model = Schoolbook { p: 431, a: [6, 0] };
     let points = model.points();
     for (backend, order) in
         Backend::testable().into_iter().flat_map(|b| [(b, 16u32), (b, 27), (b, 432)])
@@ -141,15 +188,17 @@ fn both_ladders_reach_every_kernel_of_a_derived_basis() {
         let q = above(x_q).next().unwrap();
         // P - Q has the stated x for one sign of P, and P + Q then has it for the other.
         let p = above(x_p).find(|&p| x_of(model.sum(p, q)) != x_difference).unwrap();
-        let table = FixedBase::new(w, w.small(2), basis[1], 9).unwrap();
+        let (basis, curve) =
+            (basis.map(|x| w.projective(x)), Curve::from_coefficient(w, w.small(6)));
+        let table = FixedBase::new(w, curve, basis[1], 9, 1).unwrap();
         for (m, multiple) in (0..).zip(model.multiples(q)) {
             let (bits, expected) =
                 ((0..9).map(|i| Mask::from_bits(m >> i & 1)), x_of(model.sum(p, multiple)));
             assert_eq!(
-                export_x(w, three_point_ladder(w, w.small(2), basis, bits.clone())),
+                export_x(w, three_point_ladder(w, curve.model, w.small(2), basis, bits.clone())),
                 expected
             );
-            assert_eq!(export_x(w, table.ladder(w, basis, bits)), expected);
+            assert_eq!(export_x(w, table.ladder(w, curve.model, basis, bits)), expected);
         }
     }
 }

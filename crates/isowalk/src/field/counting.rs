@@ -2,7 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use isowalk_kernels::{Engine, Shape, Slot, Unreduced};
+use isowalk_kernels::{Backend, Engine, Ring, Shape, Slot, Unreduced, montgomery};
+use num_bigint::BigUint;
+
+use super::extension::Adaptor;
+use super::{Extension, Field, Inner, Quadratic, Representation};
 
 /// In the notation of Nanjo and others (2020), with reductions apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +21,39 @@ pub struct Counts {
 pub struct Counting {
     pub inner: Box<dyn Engine>,
     pub counts: Arc<Mutex<Counts>>,
+}
+
+/// Fp\[i\] over a counting engine. Inversions and square roots run in another Fp, and are not counted.
+pub struct Counter {
+    pub field: Field,
+    counts: Arc<Mutex<Counts>>,
+}
+
+impl Counter {
+    pub fn new(p: &BigUint) -> Self {
+        let (counts, extension) = (Arc::<Mutex<Counts>>::default(), Extension::COMPLEX);
+        let inner = montgomery(p, Ring::Fp, Backend::Portable).unwrap();
+        let engine = Adaptor::new(Box::new(Counting { inner, counts: counts.clone() }), extension);
+        let (base, modulus) = (Field::fp(p, None).unwrap(), extension.modulus());
+        let quadratic =
+            Some(Quadratic { base, modulus, extension: Some(extension), isomorphism: None });
+        let inner = Inner::new(
+            p,
+            Representation::Montgomery,
+            Backend::Portable,
+            Box::new(engine),
+            quadratic,
+        );
+        Self { field: Field(inner.into()), counts }
+    }
+
+    /// The products and squares in Fp2. They take three and two products in Fp, and two reductions.
+    pub fn count<R>(&self, work: impl FnOnce() -> R) -> [u32; 2] {
+        *self.counts.lock().unwrap() = Counts::default();
+        work();
+        let Counts { products, reductions, .. } = *self.counts.lock().unwrap();
+        [products - reductions, reductions / 2 + reductions - products]
+    }
 }
 
 impl Counting {
@@ -54,7 +91,7 @@ impl Engine for Counting {
     }
 
     fn reduce(&self, memory: &mut [u64], out: usize, a: Slot) -> u32 {
-        self.count(|c| c.reductions += 1).reduce(memory, out, a)
+        self.count(|c| c.sums += 1).reduce(memory, out, a)
     }
 
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {

@@ -6,7 +6,7 @@
 mod arithmetic;
 mod bounds;
 #[cfg(test)]
-mod counting;
+pub mod counting;
 mod element;
 mod extension;
 mod functions;
@@ -16,6 +16,7 @@ pub mod lockstep;
 mod modulus;
 mod pair;
 mod representation;
+mod team;
 #[cfg(test)]
 mod tests;
 mod workspace;
@@ -34,6 +35,7 @@ pub use isowalk_kernels::Mask;
 pub use modulus::Modulus;
 pub use pair::Pair;
 pub use representation::{PmnsBasis, PmnsSize, Representation};
+pub use team::{Crew, Job, Team, Work};
 pub use workspace::{Fe, Handles, Var, Workspace};
 
 use crate::Result;

@@ -18,6 +18,15 @@ impl Pair {
         Self { x, z }
     }
 
+    pub fn handles(self) -> [Fe; 2] {
+        [self.x, self.z]
+    }
+
+    /// The inverse of `handles`, for any number of pairs.
+    pub fn all(handles: &[Fe]) -> impl Iterator<Item = Self> {
+        handles.as_chunks().0.iter().map(|&[x, z]| Self::new(x, z))
+    }
+
     pub fn swapped(self) -> Self {
         Self::new(self.z, self.x)
     }

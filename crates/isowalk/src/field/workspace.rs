@@ -66,6 +66,13 @@ impl<T: Handles> Var<T> {
     }
 }
 
+/// Values on their way to another workspace of the same field.
+#[derive(Default)]
+pub struct Parcel {
+    words: Zeroizing<Vec<u64>>,
+    bounds: Vec<u32>,
+}
+
 /// Words that start on a cache line.
 struct Memory {
     words: Zeroizing<Vec<u64>>,
@@ -237,7 +244,7 @@ impl<'f> Workspace<'f> {
 
     #[inline(always)]
     fn factors(&self, Fe(a): Fe, Fe(b): Fe) -> [Slot; 2] {
-        let fit = |a, b| a * b <= self.shape.max_product;
+        let fit = |a, b| self.shape.admits_factors(a, b);
         let mut factors = [a, b];
         if !fit(a.bound(), b.bound()) {
             self.reduce(&mut factors, fit);
@@ -335,6 +342,30 @@ impl<'f> Workspace<'f> {
         Zeroizing::new(
             self.memory.borrow_mut().at_least(0)[a.offset()..][..self.shape.words].to_vec(),
         )
+    }
+
+    /// Replaces what a parcel holds.
+    pub(super) fn pack(&self, values: &[Fe], parcel: &mut Parcel) {
+        let (mut memory, words) = (self.memory.borrow_mut(), self.shape.words);
+        // Growing in place would leave a copy that is not wiped.
+        if parcel.words.capacity() < values.len() * words {
+            parcel.words = Zeroizing::new(Vec::with_capacity(2 * values.len() * words));
+        }
+        parcel.words.clear();
+        parcel.bounds.clear();
+        for Fe(value) in values {
+            parcel.words.extend_from_slice(&memory.at_least(0)[value.offset()..][..words]);
+            parcel.bounds.push(value.bound());
+        }
+    }
+
+    pub(super) fn unpack(&self, Parcel { words, bounds }: &Parcel) -> Vec<Fe> {
+        let Fe(first) = self.push(bounds.len(), |memory, out| {
+            memory[out..][..words.len()].copy_from_slice(words);
+            0
+        });
+        let offsets = (first.offset()..).step_by(self.shape.words);
+        bounds.iter().zip(offsets).map(|(&bound, offset)| Fe(Slot::new(offset, bound))).collect()
     }
 
     /// A public value for every instance, from its coordinates.

@@ -1,83 +1,204 @@
 //! The one walker of smooth-degree isogenies.
 
-use std::iter::repeat_n;
+use std::ops::Range;
+use std::sync::Arc;
 
 use isowalk_kernels::Shape;
 
-use super::step::Step;
+use super::cost::{StepCosts, Tally, Threads};
+use super::step::{Isogeny, Step};
 use super::strategy::{self, Weights};
-use crate::curve::Curve;
-use crate::field::{Pair, Var, Workspace};
+use crate::curve::{Curve, Model};
+use crate::field::{Crew, Fe, Job, Pair, Var, Workspace};
 use crate::integer::PrimePower;
 
-/// The steps of an isogeny of one degree, and the strategy for one engine. Both are public, so a
-/// walk does the same work for every kernel.
+/// The steps of an isogeny of one degree, and the strategy for one engine and number of threads.
+/// All are public, so a walk does the same work for every kernel.
 pub struct Chain {
     steps: Vec<Step>,
-    splits: Vec<usize>,
+    costs: Vec<StepCosts>,
+    threads: Threads,
+    generators: usize,
+    /// What comes before each step: a stack of multiples of the generators gains its top one times
+    /// the degrees of each range in turn. The step then pops the top one, which spans its kernel.
+    descents: Vec<Vec<Range<usize>>>,
 }
 
 impl Chain {
-    /// Public keys depend on the order of the steps: primes ascending, and a lone 2-isogeny before
-    /// the 4-isogenies.
-    pub fn new(degree: &[PrimePower], shape: &Shape) -> Self {
-        let mut steps = Vec::new();
-        for &PrimePower { prime, exponent } in degree {
-            let exponent = exponent as usize;
-            match prime {
-                2 => steps
-                    .extend(repeat_n(Step(2), exponent % 2).chain(repeat_n(Step(4), exponent / 2))),
-                _ => steps.extend(repeat_n(Step(prime), exponent)),
+    /// For a kernel with one generator for each of the coprime `parts` of the degree.
+    ///
+    /// On one thread the strategy is optimal. Threads share the images and not the multiplications,
+    /// so for N of them it is the one with the least critical path among those that are optimal when
+    /// a multiplication costs from 1 to 2N times as much.
+    pub fn new(parts: &[&[PrimePower]], model: Model, shape: &Shape, threads: Threads) -> Self {
+        let parts = Vec::from_iter(parts.iter().map(|part| Step::all(part)));
+        let steps = parts.concat();
+        let runs = steps.chunk_by(Step::eq);
+        let costs = Vec::from_iter(
+            runs.flat_map(|run| vec![StepCosts::new(run[0], model, shape); run.len()]),
+        );
+        let with_weight = |quarters: u64| {
+            let mut descents = Vec::with_capacity(steps.len());
+            for part in &parts {
+                let weights = costs[descents.len()..][..part.len()].iter().map(|costs| Weights {
+                    multiplication: costs.multiplication * quarters,
+                    image: costs.image * 4,
+                });
+                descend(&mut descents, part.len(), &strategy::optimal(&Vec::from_iter(weights)));
             }
-        }
-        let weigh = |step: &Step| Weights {
-            multiplication: step.multiplication_cost(shape),
-            image: step.image_cost(shape),
+            Self {
+                steps: steps.clone(),
+                costs: costs.clone(),
+                threads,
+                generators: parts.len(),
+                descents,
+            }
         };
-        let splits = strategy::optimal(&steps.iter().map(weigh).collect::<Vec<_>>());
-        Self { steps, splits }
+        let n = threads.count as u64;
+        if n == 1 {
+            return with_weight(4);
+        }
+        let candidates = [4, 3 + n, 2 + 2 * n, 4 * n, 8 * n].map(with_weight);
+        // Key generation maps three more points, and derivation none.
+        let time = |chain: &Self| chain.tally(3).critical_path + chain.tally(0).critical_path;
+        candidates.into_iter().min_by_key(time).expect("there are candidates")
     }
 
-    /// The codomain of the isogeny whose kernel `generator` spans, and the images of `points`.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// In the order that a walk meets them.
+    pub fn splits(&self) -> Vec<usize> {
+        self.descents.iter().flatten().map(|range| range.start).collect()
+    }
+
+    /// The descent before step i, which is empty after the last step.
+    fn descent(&self, i: usize) -> &[Range<usize>] {
+        self.descents.get(i).map_or(&[], Vec::as_slice)
+    }
+
+    fn descent_cost(&self, i: usize) -> u64 {
+        let steps = self.descent(i).iter().flat_map(|range| &self.costs[range.clone()]);
+        steps.map(|costs| costs.multiplication).sum()
+    }
+
+    /// The modelled cost of a walk that maps so many more points.
+    pub fn tally(&self, points: usize) -> Tally {
+        let (mut tally, mut carried) =
+            (Tally::serial(self.descent_cost(0)), points + self.generators);
+        for (i, costs) in self.costs.iter().enumerate() {
+            carried = carried + self.descent(i).len() - 1;
+            let time = |threads| costs.share(carried, self.descent_cost(i + 1), threads).1;
+            tally += Tally {
+                multiplications: self.descent(i).iter().map(|range| range.len() as u64).sum(),
+                images: carried as u64,
+                work: time(Threads::ONE),
+                critical_path: time(self.threads),
+            };
+        }
+        tally
+    }
+
+    /// The codomain of the isogeny whose kernel the `generators` span, and the images of `points`.
     pub fn walk<const K: usize>(
         &self,
-        w: &Workspace,
+        (w, crew): (&Workspace, &mut Crew),
         curve: Curve,
-        generator: Pair,
+        generators: &[Pair],
         points: [Pair; K],
     ) -> (Curve, [Pair; K]) {
         let mut curve = w.var(curve);
-        // The points, then a stack of multiples of the generator. `ends` has one entry for each
-        // multiple: its order is the degree of the steps from the current one up to that end.
-        let mut carried: Vec<Var<Pair>> =
-            points.iter().chain([&generator]).map(|&p| w.var(p)).collect();
-        let mut ends = vec![self.steps.len()];
-        let mut splits = self.splits.iter().copied();
-        for (i, step) in self.steps.iter().enumerate() {
-            while let Some(&end) = ends.last().filter(|&&end| end > i + 1)
-                && let Some(split) = splits.next()
-            {
-                let top = K + ends.len();
-                if top == carried.len() {
-                    carried.push(w.reserve());
-                }
-                let point = carried[top - 1].get();
-                w.update(&mut carried[top], |_| {
-                    multiply(w, curve.get(), point, &self.steps[split..end])
-                });
-                ends.push(split);
+        // The points, then the stack of multiples, then room for it to grow.
+        let all = points.iter().chain(generators.iter().rev());
+        let mut carried: Vec<Var<Pair>> = all.map(|&point| w.var(point)).collect();
+        let mut live = carried.len();
+        // `stack` starts with the top multiple.
+        let descend = |curve: Curve, i: usize, stack: &mut [Var<Pair>]| {
+            for (level, range) in self.descent(i).iter().enumerate() {
+                let (point, steps) = (stack[level].get(), &self.steps[range.clone()]);
+                w.update(&mut stack[level + 1], |_| multiply(w, curve, point, steps));
             }
-            ends.pop();
-            let (rest, kernel) = carried.split_at_mut(K + ends.len());
-            w.update(&mut curve, |curve| step.apply(w, curve, kernel[0].get(), rest));
+        };
+        carried.resize_with(live + self.descent(0).len(), || w.reserve());
+        descend(curve.get(), 0, &mut carried[live - 1..]);
+
+        let threads = Threads { count: crew.helpers() + 1, ..self.threads };
+        for (i, &step) in self.steps.iter().enumerate() {
+            live = live + self.descent(i).len() - 1;
+            carried
+                .resize_with(carried.len().max(live + self.descent(i + 1).len()), || w.reserve());
+            w.update(&mut curve, |curve| {
+                let (isogeny, kept) = Isogeny::new(w, step, curve, carried[live].get());
+                let each = match threads.count {
+                    1 => 0,
+                    _ => self.costs[i].share(live, self.descent_cost(i + 1), threads).0,
+                };
+                // The next descent needs the top multiple, and runs while the helpers map the rest.
+                let given = (live - self.descent(i + 1).len().min(1)).min(each * crew.helpers());
+                let (given, own) = carried.split_at_mut(given);
+                let count = live - given.len();
+                share_images((w, crew), isogeny, given, each, || {
+                    let codomain = isogeny.finish(w, curve, kept, &mut own[..count]);
+                    descend(codomain, i + 1, &mut own[count.saturating_sub(1)..]);
+                    codomain
+                })
+            });
         }
         (curve.get(), std::array::from_fn(|i| carried[i].get()))
     }
 }
 
+/// Appends the descents of so many more steps, from their strategy.
+fn descend(descents: &mut Vec<Vec<Range<usize>>>, steps: usize, splits: &[usize]) {
+    let start = descents.len();
+    // For each multiple on the stack, where the steps that it serves end.
+    let (mut ends, mut splits) = (vec![steps], splits.iter().copied());
+    for i in 0..steps {
+        let mut descent = Vec::new();
+        while let Some(&end) = ends.last().filter(|&&end| end > i + 1)
+            && let Some(split) = splits.next()
+        {
+            descent.push(start + split..start + end);
+            ends.push(split);
+        }
+        ends.pop();
+        descents.push(descent);
+    }
+}
+
+/// Gives each helper up to `each` of the points to map, while `own` runs.
+fn share_images(
+    (w, crew): (&Workspace, &mut Crew),
+    isogeny: Isogeny,
+    given: &mut [Var<Pair>],
+    each: usize,
+    own: impl FnOnce() -> Curve,
+) -> Curve {
+    if given.is_empty() {
+        return own();
+    }
+    let job = |points: &[Var<Pair>]| {
+        let (mut inputs, attach) = isogeny.detach();
+        let constants = inputs.len();
+        inputs.extend(points.iter().flat_map(|point| point.get().handles()));
+        let work = move |w: &Workspace, inputs: &[Fe]| {
+            let mut points =
+                Vec::from_iter(Pair::all(&inputs[constants..]).map(|point| w.var(point)));
+            attach(inputs).map(w, &mut points);
+            points.iter().flat_map(|point| point.get().handles()).collect()
+        };
+        Job { work: Arc::new(work), inputs }
+    };
+    let jobs = Vec::from_iter(given.chunks(each).map(job));
+    let (codomain, images) = crew.share(w, &jobs, own);
+    given.iter_mut().zip(Pair::all(&images)).for_each(|(point, image)| w.set(point, image));
+    codomain
+}
+
 /// Multiplies by the degrees of `steps`. The 2s come last, so that no odd multiplication starts
 /// from a point of order 2.
-fn multiply(w: &Workspace, curve: Curve, point: Pair, steps: &[Step]) -> Pair {
+pub fn multiply(w: &Workspace, curve: Curve, point: Pair, steps: &[Step]) -> Pair {
     steps.chunk_by(Step::eq).rfold(point, |point, run| {
         let (prime, exponent) = run[0].prime_power();
         curve.multiply_by_prime(w, point, prime, exponent * run.len())

@@ -1,49 +1,131 @@
 use isowalk_kernels::Backend;
 
-use super::Chain;
-use crate::curve::model::*;
-use crate::curve::{Curve, three_point_ladder};
-use crate::field::{Field, Mask, Workspace, lockstep};
+use super::{Chain, Threads};
+use crate::curve::schoolbook::*;
+use crate::curve::{Curve, Model, three_point_ladder};
+use crate::field::{Crew, Field, Mask, Pair, Workspace, lockstep};
 use crate::integer::factor;
 
-/// Walks from every generator of every cyclic kernel that does not hold (0, 0).
-fn check_kernels(model: Model, backend: Backend, stride: usize) {
-    let field = Field::fp2(&model.p.into(), Some(backend)).unwrap();
-    let points = model.points();
+fn walk<const K: usize>(
+    w: &Workspace,
+    curve: Curve,
+    degree: usize,
+    generator: Pair,
+    points: [Pair; K],
+) -> (Curve, [Pair; K]) {
+    let chain = Chain::new(
+        &[&factor(&degree.into(), 1000).0],
+        curve.model,
+        w.field().shape(),
+        Threads::ONE,
+    );
+    chain.walk((w, &mut Crew::default()), curve, &[generator], points)
+}
+
+/// The codomain is Vélu's, and the map is a homomorphism with that kernel. Returns the image of `probe`.
+fn check_kernel(
+    field: &Field,
+    plain: Schoolbook,
+    model: Model,
+    kernel: &[Point],
+    probe: Point,
+) -> Option<Value> {
+    let (w, generator) = (&Workspace::new(field), kernel[1]);
+    let point = |point| model.orient(import_point(w, point));
+    let inputs =
+        [generator, probe, plain.sum(probe, generator), plain.sum(probe, probe), Some([[0, 0]; 2])];
+    let (codomain, images) =
+        walk(w, import_curve(w, model, plain.a), kernel.len(), point(generator), inputs.map(point));
+
+    let label =
+        format!("{model} on {}: degree {} from {generator:?}", field.backend(), kernel.len());
+    assert_eq!(export(w, codomain.j_invariant(w)), plain.quotient_j(kernel), "{label}");
+    let [killed, image, shifted, doubled, origin] =
+        images.map(|image| export_x(w, model.orient(image)));
+    assert_eq!((killed, origin), (None, Some([0, 0])), "{label}");
+    assert_eq!(image.is_none(), kernel.contains(&probe), "{label}");
+    assert_eq!(image, shifted, "{label}");
+    assert_eq!(export_x(w, model.orient(codomain.double(w, images[1], 1))), doubled, "{label}");
+    image
+}
+
+/// Walks from every generator of every cyclic kernel that does not hold (0, 0). The models take turns.
+fn check_kernels(plain: Schoolbook, backend: Backend, stride: usize) {
+    let field = Field::fp2(&plain.p.into(), Some(backend)).unwrap();
+    let points = plain.points();
     let mut walked = 0;
     for (i, &generator) in points.iter().enumerate().skip(1).step_by(stride) {
-        let kernel = model.multiples(generator);
-        if kernel.contains(&Some([[0, 0]; 2])) {
-            continue;
+        let kernel = plain.multiples(generator);
+        if !kernel.contains(&Some([[0, 0]; 2])) {
+            check_kernel(
+                &field,
+                plain,
+                Model::ALL[walked % 6],
+                &kernel,
+                points[i * 7919 % points.len()],
+            );
+            walked += 1;
         }
-        let w = &Workspace::new(&field);
-        let chain = Chain::new(&factor(&kernel.len().into(), 1000).0, field.shape());
-        let probe = points[i * 7919 % points.len()];
-        let inputs = [
-            generator,
-            probe,
-            model.sum(probe, generator),
-            model.sum(probe, probe),
-            Some([[0, 0]; 2]),
-        ];
-        let start = Curve::from_coefficient(w, import(w, model.a));
-        let (codomain, images) = chain.walk(
-            w,
-            start,
-            import_point(w, generator),
-            inputs.map(|point| import_point(w, point)),
-        );
-
-        let label = format!("{backend}: degree {} from {generator:?}", kernel.len());
-        assert_eq!(export(w, codomain.j_invariant(w)), model.quotient_j(&kernel), "{label}");
-        let [killed, image, shifted, doubled, origin] = images.map(|point| export_x(w, point));
-        assert_eq!((killed, origin), (None, Some([0, 0])), "{label}");
-        assert_eq!(image.is_none(), kernel.contains(&probe), "{label}");
-        assert_eq!(image, shifted, "{label}");
-        assert_eq!(export_x(w, codomain.double(w, images[1], 1)), doubled, "{label}");
-        walked += 1;
     }
     assert!(walked > points.len() / stride / 2);
+}
+
+/// Theorems 1 and 6 of Kim (2021), with the sign of appendix B, as w and 1/w of the image.
+fn printed_image(f: Schoolbook, kernel: &[Point], w: Value) -> [Value; 2] {
+    let (one, coordinate) = ([1, 0], |point: &Point| f.div([1, 0], x_of(*point).unwrap()));
+    let factor = |[top, bottom]: [Value; 2], k: Value| {
+        let [upper, lower] = [f.sub(w, k), f.sub(f.mul(w, k), one)];
+        [f.mul(top, f.mul(upper, upper)), f.mul(bottom, f.mul(lower, lower))]
+    };
+    if kernel.len() != 4 {
+        return kernel[1..=kernel.len() / 2].iter().map(coordinate).fold([w, one], factor);
+    }
+    let k = coordinate(&kernel[1]);
+    let (twice, sum) = (f.add(k, k), f.add(f.mul(k, k), one));
+    factor([f.mul(w, f.sub(twice, f.mul(w, sum))), f.sub(f.mul(w, twice), sum)], k)
+}
+
+/// Every c, and every kernel of order 4 or of prime order up to 13 that a formula takes.
+#[test]
+fn each_step_of_each_model_on_every_huff_curve() {
+    let mut degrees = std::collections::BTreeSet::new();
+    for p in [11, 19] {
+        let (field, f) = (Field::fp2(&p.into(), None).unwrap(), Schoolbook { p, a: [0, 0] });
+        let all = f.values().filter(|&c| c != [0, 0] && f.mul(c, c) != [1, 0]);
+        for c in all.filter(|&c| c < f.div([1, 0], c)) {
+            let plain = Schoolbook { p, a: f.add(c, f.div([1, 0], c)) };
+            let points = plain.points();
+            for (i, kernel) in points.iter().map(|&point| plain.multiples(point)).enumerate() {
+                let degree = kernel.len();
+                if ![2, 3, 4, 5, 7, 11, 13].contains(&degree) || kernel.contains(&Some([[0, 0]; 2]))
+                {
+                    continue;
+                }
+                let probe = points[i * 7919 % points.len()];
+                let images = Vec::from_iter(
+                    Model::ALL.iter().map(|&m| check_kernel(&field, plain, m, &kernel, probe)),
+                );
+                assert!(images.iter().all(|image| *image == images[0]));
+                degrees.insert(degree);
+                if let Some((x, image)) =
+                    x_of(probe).zip(images[0]).filter(|(x, _)| *x != [0, 0] && degree > 2)
+                {
+                    let [top, bottom] = printed_image(f, &kernel, f.div([1, 0], x));
+                    assert_eq!(f.mul(image, top), bottom);
+                }
+                if degree > 4 {
+                    // The c' of theorem 1 with b = 1.
+                    let (w, minus_c) = (&Workspace::new(&field), f.sub([0, 0], c));
+                    let curve = Curve::from_root(w, Model::Huff, w.projective(import(w, minus_c)));
+                    let (codomain, []) =
+                        walk(w, curve, degree, import_point(w, kernel[1]).swapped(), []);
+                    let [top, bottom] = printed_image(f, &kernel, minus_c);
+                    assert_eq!(export_x(w, codomain.root(w)), Some(f.div(top, bottom)));
+                }
+            }
+        }
+    }
+    assert!(degrees.into_iter().eq([2, 3, 4, 5, 7, 11, 13]));
 }
 
 #[test]
@@ -54,7 +136,7 @@ fn every_kernel_of_small_curves_agrees_with_velu() {
     {
         for backend in Backend::testable() {
             check_kernels(
-                Model { p, a },
+                Schoolbook { p, a },
                 backend,
                 if backend == Backend::Portable { 1 } else { 11 },
             );
@@ -67,7 +149,7 @@ fn long_and_mixed_chains_agree_with_velu() {
     // p + 1 is 2^7, 2^2·3·5·7, 2^4·3^3, 2^2·5^3 and 2^2·7·23.
     for p in [127, 419, 431, 499, 643] {
         for backend in Backend::testable() {
-            check_kernels(Model { p, a: [6, 0] }, backend, (p * p / 100) as usize);
+            check_kernels(Schoolbook { p, a: [6, 0] }, backend, (p * p / 100) as usize);
         }
     }
 }
@@ -75,16 +157,15 @@ fn long_and_mixed_chains_agree_with_velu() {
 #[test]
 fn a_worked_example_on_another_start_curve() {
     let field = Field::fp2(&431u32.into(), None).unwrap();
-    let (w, model) = (&Workspace::new(&field), Model { p: 431, a: [423, 329] });
+    let (w, model) = (&Workspace::new(&field), Schoolbook { p: 431, a: [423, 329] });
     let kernel = |p, q, m: usize| model.sum(Some(p), model.multiples(Some(q))[m]);
     let alice = kernel([[248, 100], [199, 304]], [[394, 426], [79, 51]], 11);
     let bob = kernel([[275, 358], [104, 410]], [[185, 20], [239, 281]], 2);
     for (generator, degree, j) in
-        [(alice, 16u32, [118, 222]), (bob, 27, [190, 344]), (model.sum(alice, bob), 432, [234, 0])]
+        [(alice, 16, [118, 222]), (bob, 27, [190, 344]), (model.sum(alice, bob), 432, [234, 0])]
     {
-        let chain = Chain::new(&factor(&degree.into(), 3).0, field.shape());
         let start = Curve::from_coefficient(w, import(w, model.a));
-        let (codomain, []) = chain.walk(w, start, import_point(w, generator), []);
+        let (codomain, []) = walk(w, start, degree, import_point(w, generator), []);
         assert_eq!(export(w, codomain.j_invariant(w)), j);
     }
 }
@@ -93,19 +174,20 @@ fn a_worked_example_on_another_start_curve() {
 fn a_batch_walks_each_instance_as_it_would_alone() {
     let params = crate::Params::preset("toy-sidh-431").unwrap();
     for torsion in crate::Party::BOTH.map(|party| params.torsion(party)) {
-        let walk = |field: &Field, secrets: &[u32]| {
+        let run = |field: &Field, secrets: &[u32]| {
             let w = &Workspace::new(field);
             let bit =
                 |i: u32| Mask::from_bits(secrets.iter().rfold(0, |bits, m| bits << 1 | m >> i & 1));
-            let basis = torsion.basis().each_ref().map(|x| w.constant(x));
-            let generator = three_point_ladder(w, w.small(2), basis, (0..5).map(bit));
+            let basis = torsion.basis().each_ref().map(|x| w.projective(w.constant(x)));
+            let generator =
+                three_point_ladder(w, Model::Montgomery, w.small(2), basis, (0..5).map(bit));
             let start = Curve::from_coefficient(w, w.small(6));
             let (codomain, []) =
-                Chain::new(torsion.factors(), field.shape()).walk(w, start, generator, []);
+                walk(w, start, torsion.degree().try_into().unwrap(), generator, []);
             w.export(codomain.j_invariant(w)).to_vec()
         };
         let (secrets, single) = ([0, 3, 14, 15, 6, 9, 1, 8], Field::fp2(params.p(), None).unwrap());
-        let alone = secrets.map(|m| walk(&single, &[m])).concat();
-        assert_eq!(walk(&lockstep::fp2(params.p(), 8), &secrets), alone);
+        let alone = secrets.map(|m| run(&single, &[m])).concat();
+        assert_eq!(run(&lockstep::fp2(params.p(), 8), &secrets), alone);
     }
 }

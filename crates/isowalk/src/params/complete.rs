@@ -110,7 +110,7 @@ pub fn factor_degree(p: &BigUint, party: Party, degree: &BigUint) -> Result<Vec<
     ensure!(
         !twist.value.is_multiple_of(degree),
         InvalidParams,
-        "{party}'s degree divides {twist}, and {}",
+        "{party}'s degree divides {twist}, and {}, or a degree that divides {exponent}",
         twist_fault(twist.name)
     );
     if !exponent.value.is_multiple_of(degree) {

@@ -1,11 +1,45 @@
 //! How to compute. No choice here changes a result.
 
+use std::fmt;
+
 use isowalk_kernels::Backend;
 use num_bigint::BigUint;
 
+use crate::error::ensure;
 use crate::field::Arithmetic;
 use crate::integer::check_prime;
-use crate::{Extension, Field, Modulus, Representation, Result};
+use crate::{Extension, Field, Model, Modulus, Representation, Result};
+
+const MAX_THREADS: usize = 1024;
+
+/// How a party whose degree has several prime powers finds its kernel, after Cervantes-Vázquez,
+/// Ochoa-Jiménez and Rodríguez-Henríquez (2020). The secret and the keys are the same in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Variant {
+    /// One ladder for the whole degree (section 3.1).
+    Naive,
+    /// One short ladder for each prime power, which threads can share (section 3.2).
+    Parallel,
+    /// The short ladders for key generation, and the one ladder for derivation (section 3.3).
+    Crt,
+}
+
+impl Variant {
+    /// Every variant.
+    pub const ALL: &[Self] = &[Self::Naive, Self::Parallel, Self::Crt];
+
+    /// The name that `--variant` takes.
+    pub fn name(self) -> &'static str {
+        ["naive", "parallel", "crt"][self as usize]
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
 
 /// The options that decide the cost of a computation. Each one left out is the fastest that
 /// applies, by a fixed rule. One that this CPU or prime rules out is an error, and is never replaced.
@@ -25,8 +59,14 @@ pub struct Design {
     pub field: Option<Representation>,
     /// The modulus that Fp2 is computed with. Values are mapped onto it and back.
     pub extension: Option<Extension>,
+    /// The curve model.
+    pub model: Option<Model>,
+    /// The eSIDH variant.
+    pub variant: Option<Variant>,
     /// The back end.
     pub backend: Option<Backend>,
+    /// The most threads that one call computes on, from 1 to 1,024. By default it is 1.
+    pub threads: Option<usize>,
 }
 
 impl Design {
@@ -49,6 +89,34 @@ impl Design {
     pub fn with_backend(mut self, backend: Backend) -> Self {
         self.backend = Some(backend);
         self
+    }
+
+    /// The same design in a named curve model.
+    #[must_use]
+    pub fn with_model(mut self, model: Model) -> Self {
+        self.model = Some(model);
+        self
+    }
+
+    /// The same design in a named variant.
+    #[must_use]
+    pub fn with_variant(mut self, variant: Variant) -> Self {
+        self.variant = Some(variant);
+        self
+    }
+
+    /// The same design on so many threads.
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    pub(crate) fn checked_threads(&self) -> Result<usize> {
+        let threads = self.threads.unwrap_or(1);
+        let in_range = (1..=MAX_THREADS).contains(&threads);
+        ensure!(in_range, Limit, "threads must be between 1 and {MAX_THREADS}, not {threads}");
+        Ok(threads)
     }
 
     /// Fp for an odd prime, computed in this design.

@@ -15,7 +15,7 @@ use num_bigint::BigUint;
 use num_traits::One;
 
 pub use complete::describe_basis_fault;
-pub use design::Design;
+pub use design::{Design, Variant};
 
 use crate::curve::Exponent;
 use crate::error::{ensure, error};

@@ -18,7 +18,12 @@ pub const ALL: &[(&str, &str)] = files![
     "sidh-p758",
     "sidh-p759",
     "sidh-p771",
+    "esidh-p443",
+    "esidh-p508",
+    "esidh-p628",
+    "esidh-p765",
     "toy-sidh-431",
+    "toy-esidh-691199",
 ];
 
 pub fn find(name: &str) -> Option<&'static str> {

@@ -55,7 +55,7 @@ fn both(p: &BigUint) -> Result<[BigUint; 2]> {
     ensure!(
         rest.bits() > p.bits() / 4 || least_bits(balance(&powers)) <= (2 * own).max(8),
         InvalidParams,
-        "{twist} is far smoother than {exponent}, but {}",
+        "{twist} is far smoother than {exponent}, but {}, or name degrees that divide {exponent}",
         twist_fault(twist.name)
     );
     choose(&exponent, balance)

@@ -8,7 +8,6 @@ use zeroize::Zeroizing;
 use super::random::draw;
 use crate::Result;
 use crate::error::error;
-use crate::field::Mask;
 use crate::params::Torsion;
 
 /// A draw is accepted at least half of the time, so only a broken generator runs out.
@@ -68,11 +67,6 @@ impl Range {
     /// SIKE's rule, which never draws again: keep the bits of the largest power of 2 in range.
     pub fn mask(&self, scalar: &mut [u8]) {
         keep_low_bits(scalar, self.limit.bits() - 1);
-    }
-
-    /// The bits that the ladder takes, lowest first. Their number does not depend on the scalar.
-    pub fn ladder_bits<'a>(&self, scalar: &'a [u8]) -> impl Iterator<Item = Mask> + use<'a> {
-        (0..self.bits() as usize).map(|i| Mask::from_bits(u32::from(scalar[i / 8] >> (i % 8) & 1)))
     }
 }
 

@@ -2,23 +2,26 @@
 //!
 //! A secret is an integer m, and its isogeny has the kernel P + \[m\]Q. The public key is the image
 //! of the other party's basis, and the shared value is a j-invariant (Jao and De Feo 2011). No
-//! branch or address depends on a secret.
+//! branch or address depends on a secret. eSIDH is the case where a degree has several primes.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use isowalk_kernels::declassify;
 use num_bigint::BigUint;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
+use super::kernel::Ladders;
+use super::plan::Plan;
+pub use super::plan::Strategy;
 use super::scalar::Range;
 use super::{SharedSecret, validate};
 use crate::Result;
-use crate::curve::{Curve, FixedBase, coefficient_from_basis, three_point_ladder};
+use crate::curve::{Curve, affine_basis, basis_in_model, coefficient_from_basis, ladder_constant};
 use crate::error::ensure;
-use crate::field::{Element, Fe, Field, Workspace};
-use crate::isogeny::Chain;
+use crate::field::{Element, Fe, Field, Pair, Team, Workspace};
+use crate::isogeny::Threads;
 use crate::params::{Design, Params, Party};
 
 /// One party's secret scalar. It is wiped when dropped.
@@ -85,36 +88,90 @@ pub struct KeyPair<Secret = SecretKey> {
 struct Side {
     basis: [Element; 3],
     range: Range,
-    chain: Chain,
-    /// Built by the first key generation.
-    table: OnceLock<Option<FixedBase>>,
+    /// For key generation, and for derivation.
+    ladders: [Arc<Ladders>; 2],
 }
 
 /// SIDH on one set of parameters. **It is broken**: see the [module](self).
 pub struct Sidh {
     params: Params,
     field: Field,
-    /// (A + 2)/4 of the start curve.
+    /// The design's threads.
+    asked: Option<usize>,
+    plan: Plan,
+    team: Team,
+    /// The ladder constant of the start curve.
     start: Element,
     sides: [Side; 2],
 }
 
 impl Sidh {
-    /// Builds the field and the strategies. A design that does not apply is an error.
+    /// Builds the field and the strategies, and starts any threads. A design that does not apply is an
+    /// error.
     pub fn new(params: &Params, design: &Design) -> Result<Self> {
-        let field = design.arithmetic().fp2(params.p(), Some(params.modulus()))?;
-        let w = Workspace::new(&field);
+        let threads = match design.checked_threads()? {
+            1 => 1,
+            asked => asked.min(std::thread::available_parallelism().map_or(asked, usize::from)),
+        };
+        Self::over(Self::field_of(params, design)?, params, design, Threads::new(threads))
+    }
+
+    fn field_of(params: &Params, design: &Design) -> Result<Field> {
+        design.arithmetic().fp2(params.p(), Some(params.modulus()))
+    }
+
+    /// With all of the design's threads however few cores there are, and sharing every step however
+    /// short it is. For tests only.
+    #[doc(hidden)]
+    pub fn with_eager_threads(params: &Params, design: &Design) -> Result<Self> {
+        let threads = Threads { count: design.checked_threads()?, handover: 0 };
+        Self::over(Self::field_of(params, design)?, params, design, threads)
+    }
+
+    pub(super) fn over(
+        field: Field,
+        params: &Params,
+        design: &Design,
+        threads: Threads,
+    ) -> Result<Self> {
+        let (w, plan) =
+            (Workspace::new(&field), Plan::new(params, design, field.shape(), threads)?);
         let sides = Party::BOTH.map(|party| {
-            let torsion = params.torsion(party);
+            let (torsion, routes) = (params.torsion(party), &plan.routes[party as usize]);
             Side {
                 basis: torsion.basis().each_ref().map(|x| w.save(w.constant(x))),
                 range: Range::new(torsion),
-                chain: Chain::new(torsion.factors(), field.shape()),
-                table: OnceLock::new(),
+                ladders: [0, 1].map(|i| Ladders::new(torsion, plan.model, &routes[i], i == 0)),
             }
         });
-        let start = w.save(ladder_constant(&w, w.constant(params.start_curve())));
-        Ok(Self { params: params.clone(), field: field.clone(), start, sides })
+        let start = w.save(ladder_constant(&w, plan.model, w.constant(params.start_curve())));
+        let team = Team::new(&field, threads.count - 1)?;
+        Ok(Self {
+            params: params.clone(),
+            field: field.clone(),
+            asked: design.threads,
+            plan,
+            team,
+            start,
+            sides,
+        })
+    }
+
+    /// The design with each option as it was resolved.
+    pub fn design(&self) -> Design {
+        Design {
+            field: Some(self.field.representation()),
+            extension: self.field.extension(),
+            model: Some(self.plan.model),
+            variant: Some(self.plan.variant),
+            backend: Some(self.field.backend()),
+            threads: self.asked.or(Some(1)),
+        }
+    }
+
+    /// The threads that compute: those of the design, but no more than there are cores.
+    pub fn threads_used(&self) -> usize {
+        self.team.helpers() + 1
     }
 
     /// The parameters.
@@ -230,27 +287,40 @@ impl Sidh {
         PublicKey { params: self.params.clone(), party, bytes: bytes.to_vec() }
     }
 
+    /// The walk of key generation, for `phase` 0, or of derivation, from the curve with this ladder
+    /// constant and the party's own basis on it.
+    fn walk<const K: usize>(
+        &self,
+        w: &Workspace,
+        (party, phase): (Party, usize),
+        (constant, basis): (Fe, [Pair; 3]),
+        scalar: &[u8],
+        points: [Pair; K],
+    ) -> (Curve, [Pair; K]) {
+        let crew = &mut self.team.crew();
+        let generators = self.sides[party as usize].ladders[phase].generators(
+            (w, crew),
+            constant,
+            basis,
+            scalar,
+        );
+        let curve = Curve::from_doubling_form(self.plan.model, w.projective(constant));
+        self.plan.routes[party as usize][phase].chain.walk((w, crew), curve, &generators, points)
+    }
+
     /// The encoded images of the other party's basis.
     pub(super) fn images(&self, party: Party, scalar: &[u8]) -> Zeroizing<Vec<u8>> {
-        let w = Workspace::new(&self.field);
-        let basis = |party: Party| self.sides[party as usize].basis.each_ref().map(|x| w.load(x));
-        let points = basis(party.other()).map(|x| w.projective(x));
-        let Side { range, chain, table, .. } = &self.sides[party as usize];
-        let (a24, basis, bits) = (w.load(&self.start), basis(party), range.ladder_bits(scalar));
-        let table = table.get_or_init(|| FixedBase::new(&w, a24, basis[1], range.bits() as usize));
-        let generator = match table {
-            Some(table) => table.ladder(&w, basis, bits),
-            None => three_point_ladder(&w, a24, basis, bits),
+        let (w, model) = (Workspace::new(&self.field), self.plan.model);
+        let basis = |party: Party| {
+            self.sides[party as usize]
+                .basis
+                .each_ref()
+                .map(|x| model.orient(w.projective(w.load(x))))
         };
-        let curve = Curve::from_doubling_form(w.projective(a24));
-        let (_, [p, q, r]) = chain.walk(&w, curve, generator, points);
-
-        // One inversion serves all three.
-        let [pq, p_x, q_x] = w.mul_many([[p.z, q.z], [p.x, q.z], [q.x, p.z]]);
-        let inverse = w.invert(w.mul(pq, r.z));
-        let [over_pq, over_r] = w.mul_many([[inverse, r.z], [inverse, pq]]);
+        let start = (w.load(&self.start), basis(party));
+        let (_, images) = self.walk(&w, (party, 0), start, scalar, basis(party.other()));
         let mut bytes = Zeroizing::new(vec![0; self.public_len()]);
-        let images = w.mul([p_x, q_x, r.x], [over_pq, over_pq, over_r]);
+        let images = affine_basis(&w, images.map(|image| model.orient(image)));
         for (x, bytes) in images.into_iter().zip(bytes.chunks_mut(self.field.encoded_len())) {
             w.encode(x, bytes);
         }
@@ -260,23 +330,12 @@ impl Sidh {
     /// The encoded shared j-invariant. A key that is not valid gives a meaningless one.
     pub(super) fn shared_j(&self, party: Party, scalar: &[u8], peer: &[u8]) -> Zeroizing<Vec<u8>> {
         let w = Workspace::new(&self.field);
-        let basis = read_basis(&w, peer);
-        let a24 = ladder_constant(&w, coefficient_from_basis(&w, basis));
-        let Side { range, chain, .. } = &self.sides[party as usize];
-        let generator = three_point_ladder(&w, a24, basis, range.ladder_bits(scalar));
-        let (curve, []) =
-            chain.walk(&w, Curve::from_doubling_form(w.projective(a24)), generator, []);
+        let start = basis_in_model(&w, self.plan.model, read_basis(&w, peer));
+        let (curve, []) = self.walk(&w, (party, 1), start, scalar, []);
         let mut bytes = Zeroizing::new(vec![0; self.field.encoded_len()]);
         w.encode(curve.j_invariant(&w), &mut bytes);
         bytes
     }
-}
-
-/// (A + 2)/4. 1/4 is (p + 1)/4 or (3p + 1)/4.
-fn ladder_constant(w: &Workspace, a: Fe) -> Fe {
-    let p = w.field().characteristic();
-    let quarter = (p * if p.bit(1) { 1u8 } else { 3 } + 1u8) >> 2;
-    w.mul(w.add(a, w.small(2)), w.constant(&[quarter]))
 }
 
 fn read_basis(w: &Workspace, bytes: &[u8]) -> [Fe; 3] {

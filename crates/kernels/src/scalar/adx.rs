@@ -9,7 +9,7 @@ type Subroutine = unsafe extern "sysv64" fn();
 struct Entry {
     routines: Routines,
     /// By the count of low zero words. Empty for long operands.
-    fused: &'static [[Subroutine; 2]],
+    fused: &'static [[Subroutine; 3]],
     reduce_any: Subroutine,
     reduce_friendly: Subroutine,
 }

@@ -19,7 +19,7 @@ use crate::montgomery::low_zeros;
 use crate::{Costs, Engine, Ring, Shape, Slot, Unreduced, limbs};
 pub use integers::Integers;
 pub(crate) use routines::with_abi;
-use routines::{Linear, MAX_GOLDEN_LIMBS, Reducer, Routines};
+use routines::{Linear, MAX_FUSED_LIMBS, Reducer, Routines};
 
 /// The last row of the table of multiples. Fp2 takes bounds up to half of it, and no formula needs
 /// larger ones.
@@ -32,6 +32,10 @@ const LEAST_LAZY_PRODUCT: u32 = 8;
 enum Headroom {
     /// Sums are not reduced, and products are below 2p.
     Lazy,
+    /// For x^2 + 1 with R >= 9p, up to 12 limbs. Sums are not reduced, and a product is divided by one
+    /// more word, which leaves it below (1 + 2^-60)p. That counts as bound 1, so a difference adds one
+    /// more p. This is cheaper than conditional subtractions after each sum and product.
+    Deep,
     /// Every value is below p. R >= 3p, so the fused Fp2 kernels still fit.
     Narrow,
     /// Every value is below p, and even a sum of two may not fit.
@@ -43,8 +47,9 @@ struct Constants {
     /// 0, p, 2p and so on.
     multiples: Vec<u64>,
     minus_p: Vec<u64>,
-    r_squared: Vec<u64>,
-    one: Vec<u64>,
+    /// What `mul_mod` takes to enter the representation, and to leave it.
+    inward: Vec<u64>,
+    outward: Vec<u64>,
     /// What the reducer multiplies by.
     multiplicand: Vec<u64>,
 }
@@ -76,7 +81,7 @@ fn max_product(p: &BigUint, ring: Ring) -> u32 {
 impl Scalar {
     /// Whether the kernels for x^2 - x - 1 take p. They need spare bits and short operands.
     pub fn fits_golden(p: &BigUint) -> bool {
-        p.bits() <= 64 * MAX_GOLDEN_LIMBS as u64
+        p.bits() <= 64 * MAX_FUSED_LIMBS as u64
             && max_product(p, Ring::Golden) >= LEAST_LAZY_PRODUCT
     }
 
@@ -88,6 +93,10 @@ impl Scalar {
         let max_bound = MAX_MULTIPLE / ring.degree() as u32;
         let (headroom, max_sum, max_product) = match (max_product, room) {
             (LEAST_LAZY_PRODUCT.., _) => (Headroom::Lazy, max_bound.min(room / 2), max_product),
+            // The first factor is at most 3p and the second 4p, so sums of coordinates stay below 8p.
+            (_, 9..) if ring == Ring::Complex && n <= MAX_FUSED_LIMBS => {
+                (Headroom::Deep, room - 2, 12)
+            }
             (_, 3..) => (Headroom::Narrow, 2, 1),
             _ => (Headroom::Full, 2, 1),
         };
@@ -99,18 +108,23 @@ impl Scalar {
             limbs::add(&mut multiples[(k + 1) * n..], &p_limbs);
         }
         let zeros = low_zeros(p, ring, 64, n);
+        let deep = headroom == Headroom::Deep;
+        let word = BigUint::from(1u8) << (64 * u32::from(deep));
         let constants = Arc::new(Constants {
             multiples,
             minus_p: limbs::from_biguint(&(&r - p), n),
-            r_squared: limbs::from_biguint(&(&r * &r % p), n),
-            one: limbs::from_biguint(&1u8.into(), n),
+            inward: limbs::from_biguint(&(&r * &r * &word % p), n),
+            outward: limbs::from_biguint(&word.modinv(p).unwrap_or_default(), n),
             multiplicand: limbs::from_biguint(&zeros.multiplicand, n + 1),
         });
         let words = ring.degree() * n;
         let costs = costs(n as u64, zeros.count as u64, ring);
         Self {
             routines: portable::routines(n),
-            reducer: Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one),
+            reducer: Reducer {
+                deep: deep.into(),
+                ..Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one)
+            },
             constants,
             limbs: n,
             ring,
@@ -123,7 +137,8 @@ impl Scalar {
                 width: 1,
                 max_sum,
                 max_product,
-                reduced: 1,
+                max_factor: if deep { 4 } else { max_sum },
+                reduced: 1 + u32::from(deep),
                 costs,
             },
         }
@@ -153,7 +168,7 @@ impl Scalar {
     fn sum(&self, a: Slot, b: Slot) -> (Linear, *const u64, u32) {
         let minus_p = self.constants.minus_p.as_ptr();
         match self.headroom {
-            Headroom::Lazy => (self.routines.add, minus_p, a.bound() + b.bound()),
+            Headroom::Lazy | Headroom::Deep => (self.routines.add, minus_p, a.bound() + b.bound()),
             _ => (self.routines.add_mod, minus_p, 1),
         }
     }
@@ -163,6 +178,9 @@ impl Scalar {
     fn difference(&self, a: Slot, b: Slot) -> (Linear, *const u64, u32) {
         match self.headroom {
             Headroom::Lazy => (self.routines.sub, self.multiple(b.bound()), a.bound() + b.bound()),
+            Headroom::Deep => {
+                (self.routines.sub, self.multiple(b.bound() + 1), a.bound() + b.bound() + 1)
+            }
             _ => (self.routines.sub_mod, self.multiple(1), 1),
         }
     }
@@ -185,7 +203,7 @@ impl Scalar {
                 routine(out, a, b, constant, self.ring.degree(), self.limbs);
             }
         }
-        operations[0].2
+        operations[K - 1].2
     }
 
     /// Subtracts k·p from each coordinate that is not below it.
@@ -229,6 +247,11 @@ impl Scalar {
         unsafe {
             match (self.ring, self.headroom) {
                 (Ring::Complex, Headroom::Full) => self.product_from_fp::<SQUARE>(out, a, b),
+                (Ring::Complex, Headroom::Deep) => {
+                    let routine = if SQUARE { routines.sqr_fp2 } else { routines.mul_fp2 };
+                    let (a, b, j) = if j <= k { (a, b, j) } else { (b, a, k) };
+                    routine(out, a, b, reducer, self.multiple(j + 1), self.multiple(2 * j + 1));
+                }
                 (Ring::Complex, headroom) => {
                     let routine = if SQUARE { routines.sqr_fp2 } else { routines.mul_fp2 };
                     routine(out, a, b, reducer, self.multiple(j), self.multiple(2 * j));
@@ -291,7 +314,7 @@ impl Scalar {
     ) -> u32 {
         let pointers = Pointers::new(memory, out, factors.len(), &self.shape);
         for (i, [a, b]) in factors.enumerate() {
-            debug_assert!(a.bound() * b.bound() <= self.shape.max_product);
+            debug_assert!(self.shape.admits_factors(a.bound(), b.bound()));
             let operands = [pointers.operand(a), pointers.operand(b)];
             // SAFETY: `pointers` checked the operands, and the results with one scratch element.
             unsafe {
@@ -339,19 +362,19 @@ impl Engine for Scalar {
 
     fn reduce(&self, memory: &mut [u64], out: usize, a: Slot) -> u32 {
         let pointers = Pointers::new(memory, out, 1, &self.shape);
-        let half = a.bound().div_ceil(2);
+        let half = (a.bound() + u32::from(self.headroom == Headroom::Deep)).div_ceil(2);
         // SAFETY: `pointers` checked both elements.
         unsafe { self.subtract_multiple(pointers.out, pointers.operand(a), half) };
         half
     }
 
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {
-        self.scale(&mut memory[out..][..self.shape.words], limbs, &self.constants.r_squared);
+        self.scale(&mut memory[out..][..self.shape.words], limbs, &self.constants.inward);
         1
     }
 
     fn export(&self, memory: &mut [u64], _: usize, a: Slot, limbs: &mut [u64]) {
-        self.scale(limbs, &memory[a.offset()..][..self.shape.words], &self.constants.one);
+        self.scale(limbs, &memory[a.offset()..][..self.shape.words], &self.constants.outward);
     }
 
     fn unreduced(&self) -> Option<&dyn Unreduced> {

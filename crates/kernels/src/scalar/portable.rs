@@ -5,7 +5,7 @@
 
 use std::slice;
 
-use super::routines::{MAX_GOLDEN_LIMBS, Reducer, Routines, with_abi};
+use super::routines::{MAX_FUSED_LIMBS, Reducer, Routines, with_abi};
 use crate::limbs::{self, add, sub};
 use crate::rows::{Multiplier, Portable};
 use crate::secrecy::spread;
@@ -34,7 +34,7 @@ fn table<const N: usize>() -> Routines {
         mul_mod: mul::<N, true>,
         mul_fp2: mul_fp2::<N>,
         sqr_fp2: sqr_fp2::<N>,
-        golden: match const { N <= MAX_GOLDEN_LIMBS } {
+        golden: match const { N <= MAX_FUSED_LIMBS } {
             true => Some([golden::<N, false>, golden::<N, true>]),
             false => None,
         },
@@ -124,6 +124,21 @@ fn reduce<const N: usize>(out: &mut [u64], mut wide: [[u64; N]; 2], reducer: &Re
     add(out, &wide[n..2 * n])
 }
 
+/// Divides by one more word, if the reducer asks for it.
+#[inline(always)]
+fn deepen<const N: usize>(value: &mut [u64], reducer: &Reducer) {
+    let (n, z) = (value.len(), reducer.zero_words());
+    if N > MAX_FUSED_LIMBS || reducer.deep == 0 {
+        return;
+    }
+    // SAFETY: a reducer lives no longer than its n - z words.
+    let multiplicand = unsafe { slice::from_raw_parts(reducer.multiplicand, n - z) };
+    let digit = value[0].wrapping_mul(if z == 0 { reducer.digit } else { 1 });
+    let top = Portable.add_row(&mut value[z..], 0, digit, multiplicand);
+    value.copy_within(1.., 0);
+    value[n - 1] = top;
+}
+
 with_abi! { [] fn mul<const N: usize, const CORRECT: bool>(
     out: *mut u64, a: *const u64, b: *const u64, reducer: &Reducer,
     minus_p: *const u64, _: *const u64,
@@ -196,6 +211,7 @@ with_abi! { [] fn mul_fp2<const N: usize>(
     for (out, (x, y)) in out.chunks_exact_mut(n).zip(&rest) {
         reduce(out, product::<N>(low, &x[..n], y), reducer);
         add(out, high);
+        deepen::<N>(out, reducer);
     }
 }}
 
@@ -215,6 +231,7 @@ with_abi! { [] fn sqr_fp2<const N: usize>(
     ];
     for (out, (x, y)) in out.chunks_exact_mut(n).zip(&factors) {
         reduce(out, product::<N>(&[], &x[..n], &y[..n]), reducer);
+        deepen::<N>(out, reducer);
     }
 }}
 

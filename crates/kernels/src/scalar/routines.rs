@@ -48,7 +48,7 @@ pub(super) struct Routines {
     pub mul_fp2: Product,
     /// a^2 in Fp2, with the constants and the bound of `mul_fp2`.
     pub sqr_fp2: Product,
-    /// The product and square for x^2 - x - 1, up to `MAX_GOLDEN_LIMBS`. The constants are j·p and
+    /// The product and square for x^2 - x - 1, up to `MAX_FUSED_LIMBS`. The constants are j·p and
     /// k·p. Each coordinate is at most 5jk·p^2 before its reduction.
     pub golden: Option<[Product; 2]>,
     /// a·b in 2n limbs, with no reduction.
@@ -59,9 +59,9 @@ pub(super) struct Routines {
 }
 
 /// The most limbs whose window fits in registers.
-pub(super) const MAX_GOLDEN_LIMBS: usize = 12;
+pub(super) const MAX_FUSED_LIMBS: usize = 12;
 
-/// How to divide by R modulo p. The assembly reads the first six fields by their offsets.
+/// How to divide by R modulo p. The assembly reads the first seven fields by their offsets.
 ///
 /// If p = -1 mod 2^64, a quotient digit q is the word w that it clears, and adding q·(p + 1) differs
 /// from adding q·p only in that word. If p = 1 mod 2^64, first add R - 1 and take q = !w. Adding
@@ -81,8 +81,11 @@ pub(super) struct Reducer {
     pub zero_bytes: usize,
     /// All ones if the zero words are those of p - 1, and otherwise zero.
     pub flip: u64,
-    /// The assembly's rows of a product and of a square, each with their reduction.
-    pub fused: [*const (); 2],
+    /// The assembly's rows of a product and of a square, each with their reduction, and one more row
+    /// of the reduction.
+    pub fused: [*const (); 3],
+    /// 1 if products for x^2 + 1 end with that row, and otherwise 0.
+    pub deep: u64,
     /// n.
     pub limbs: usize,
 }
@@ -115,7 +118,8 @@ impl Reducer {
             digit: 0,
             zero_bytes: 0,
             flip: 0,
-            fused: [subroutine; 2],
+            fused: [subroutine; 3],
+            deep: 0,
             limbs,
         }
     }

@@ -94,6 +94,7 @@ impl Vector {
                 width,
                 max_sum: max_bound as u32,
                 max_product: u32::MAX,
+                max_factor: u32::MAX,
                 reduced: PRODUCT_BOUND,
                 costs: costs(n as u64, zeros.count as u64, ring),
             },

@@ -109,6 +109,7 @@ impl Packed {
                 width: 1,
                 max_sum,
                 max_product,
+                max_factor: max_sum,
                 reduced,
                 costs: Costs::scalar(cost, cost, words as u64),
             },

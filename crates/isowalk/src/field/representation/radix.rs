@@ -118,6 +118,7 @@ impl<M: Multiplier, const N: usize> Radix<M, N> {
                 width: 1,
                 max_sum: 2,
                 max_product: 1,
+                max_factor: 1,
                 reduced: 1,
                 costs: Costs::scalar(product, product, 3 * words as u64),
             },

@@ -1,0 +1,183 @@
+//! Multiples of points, after Montgomery (1987), and for Huff curves section II.C and appendix B of
+//! Kim (2021). Costs count products M and squares S. Exceptions are named as on Montgomery curves.
+
+use isowalk_kernels::Shape;
+use num_bigint::BigUint;
+
+use super::{Curve, Model};
+use crate::field::{Pair, Workspace};
+use crate::integer::factor;
+
+impl Curve {
+    /// [2^times]P, for any P.
+    pub fn double(self, w: &Workspace, point: Pair, times: usize) -> Pair {
+        let constants = self.doubling_form(w);
+        w.repeat(point, times, |point| double(w, self.model, constants, w.hadamard(point)))
+    }
+
+    /// [prime^times]P for a public prime. If that is odd, P must keep an order above 2.
+    pub fn multiply_by_prime(self, w: &Workspace, point: Pair, prime: u32, times: usize) -> Pair {
+        match prime {
+            2 => self.double(w, point, times),
+            3 if w.width() == 1 => self.triple(w, point, times),
+            5 => {
+                let constants = self.doubling_form(w);
+                w.repeat(point, times, |point| quintuple(w, self.model, constants, point))
+            }
+            _ => {
+                let (constants, k) = (self.doubling_form(w), BigUint::from(prime));
+                w.repeat(point, times, |point| multiply_by_odd(w, self.model, constants, point, &k))
+            }
+        }
+    }
+
+    /// [3^times]P, for any P.
+    fn triple(self, w: &Workspace, point: Pair, times: usize) -> Pair {
+        let constants = self.tripling_form(w);
+        w.repeat(point, times, |point| triple(w, constants, point))
+    }
+
+    /// [k]P for a public k above zero. Gives (0 : 0) if P is infinity or (0, 0) and k has a prime
+    /// factor above 3.
+    pub fn multiply_vartime(self, w: &Workspace, point: Pair, k: &BigUint) -> Pair {
+        let (powers, rest) = factor(k, 3);
+        let times = |prime| {
+            powers
+                .iter()
+                .find(|power| power.prime == prime)
+                .map_or(0, |power| power.exponent as usize)
+        };
+        w.keep(|| {
+            let point = multiply_by_odd(w, self.model, self.doubling_form(w), point, &rest);
+            self.double(w, self.triple(w, point, times(3)), times(2))
+        })
+    }
+
+    /// P, 2P, ..., [count]P in turn, for a P of odd order above 2·count, until `visit` returns
+    /// false. Each comes as (X + Z, X - Z), and lasts only for its call.
+    pub fn for_each_multiple(
+        self,
+        w: &Workspace,
+        point: Pair,
+        count: u32,
+        mut visit: impl FnMut(Pair) -> bool,
+    ) {
+        w.scope(|| {
+            let first = w.hadamard(point);
+            if !w.scope(|| visit(first)) || count < 2 {
+                return;
+            }
+            let mut last_two = w.var([point, double(w, self.model, self.doubling_form(w), first)]);
+            let mut more = true;
+            for multiple in 2..=count {
+                w.update(&mut last_two, |[previous, current]| {
+                    let mixed = w.hadamard(current);
+                    more = visit(mixed) && multiple < count;
+                    [
+                        current,
+                        if more { add(w, self.model, mixed, first, previous) } else { current },
+                    ]
+                });
+                if !more {
+                    break;
+                }
+            }
+        });
+    }
+}
+
+/// 2P from (X + Z, X - Z) and the doubling form. Valid for every P. 4M + 2S.
+#[inline]
+pub fn double(w: &Workspace, model: Model, constants: Pair, mixed: Pair) -> Pair {
+    let squares = w.sqr(mixed);
+    let (four_xz, Pair { x: other, z: scaled }) =
+        (w.sub(squares.x, squares.z), doubling_roles(model, squares));
+    let scaled = w.mul(constants, Pair::new(four_xz, scaled));
+    model.orient(w.mul(Pair::new(other, four_xz), Pair::new(scaled.z, w.add(scaled.x, scaled.z))))
+}
+
+/// Of (X + Z)^2 and (X - Z)^2, the one that a doubling adds to its constant times 4XZ comes second.
+/// With (A + 2)/4 that is the difference, and with ĉ the sum.
+#[inline(always)]
+pub(super) fn doubling_roles(model: Model, squares: Pair) -> Pair {
+    if model.is_huff() { squares.swapped() } else { squares }
+}
+
+/// P + Q from (X + Z, X - Z) of each, and P - Q, which is neither infinity nor (0, 0). 4M + 2S.
+#[inline]
+pub(super) fn add(
+    w: &Workspace,
+    model: Model,
+    p_mixed: Pair,
+    q_mixed: Pair,
+    difference: Pair,
+) -> Pair {
+    w.mul(model.orient(w.sqr(w.hadamard(w.mul(p_mixed, q_mixed.swapped())))), difference.swapped())
+}
+
+/// 3P from the tripling form, as in SIKE. It is the same for w as for 1/w. Valid for every P. 7M + 5S, against 8M + 4S for
+/// 2P + P, but its products do not come in pairs.
+fn triple(w: &Workspace, constants: Pair, point: Pair) -> Pair {
+    let mixed = w.hadamard(point);
+    let [sum, difference, four_xx] = w.sqr([mixed.x, mixed.z, w.twice(point.x)]);
+    // 2(X^2 - Z^2).
+    let cross = w.sub(four_xx, w.add(sum, difference));
+    let scaled = w.mul(constants, Pair::new(sum, difference));
+    let [plus, minus, middle] =
+        w.mul_many([[scaled.x, sum], [scaled.z, difference], [w.sub(scaled.x, scaled.z), cross]]);
+    w.mul(point, w.sqr(w.hadamard(Pair::new(w.sub(minus, plus), middle))))
+}
+
+/// 5P as 3P + 2P, where all three steps share their sums. P is neither infinity nor (0, 0). 12M + 6S:
+/// the form with 11M + 7S needs more sums than it saves.
+fn quintuple(w: &Workspace, model: Model, constants: Pair, point: Pair) -> Pair {
+    let mixed = w.hadamard(point);
+    let twice = w.hadamard(double(w, model, constants, mixed));
+    let thrice = w.hadamard(add(w, model, mixed, twice, point));
+    add(w, model, twice, thrice, point)
+}
+
+/// [k]P for a public odd k, by Montgomery's ladder without its needless first and last doublings.
+/// For k above 1, P is neither infinity nor (0, 0).
+fn multiply_by_odd(w: &Workspace, model: Model, constants: Pair, point: Pair, k: &BigUint) -> Pair {
+    let top = k.bits() - 1;
+    if top == 0 {
+        return point;
+    }
+    let mixed = w.hadamard(point);
+    let twice = double(w, model, constants, mixed);
+    let twice_mixed = w.hadamard(twice);
+    let thrice = add(w, model, mixed, twice_mixed, point);
+    if top == 1 {
+        return thrice;
+    }
+    let mut rungs = w.var(match k.bit(top - 1) {
+        true => [thrice, double(w, model, constants, twice_mixed)],
+        false => [twice, thrice],
+    });
+    for i in (1..top - 1).rev() {
+        w.update(&mut rungs, |rungs| {
+            let [low, high] = w.hadamards(rungs);
+            let middle = add(w, model, low, high, point);
+            match k.bit(i) {
+                true => [middle, double(w, model, constants, high)],
+                false => [double(w, model, constants, low), middle],
+            }
+        });
+    }
+    let [low, high] = w.hadamards(rungs.get());
+    add(w, model, low, high, point)
+}
+
+/// The cost of `Curve::multiply_by_prime`, once.
+pub fn multiplication_cost(shape: &Shape, prime: u32) -> u64 {
+    let costs = shape.costs;
+    // A doubling and an addition cost the same.
+    let operation = 2 * costs.mul_pair + costs.sqr_pair + 4 * costs.add;
+    let top = prime.ilog2();
+    match prime {
+        2 => operation,
+        3 if shape.width == 1 => (7 * costs.mul_pair + 5 * costs.sqr_pair) / 2 + 9 * costs.add,
+        _ => operation * u64::from(2 * top - 1 + (prime >> (top - 1) & 1)),
+    }
+}

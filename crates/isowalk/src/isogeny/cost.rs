@@ -1,0 +1,123 @@
+//! What a step costs, by the engine's fixed costs, and how threads share its points.
+
+use std::ops::AddAssign;
+
+use isowalk_kernels::Shape;
+
+use super::Step;
+use crate::curve::{Codomain, Model, multiplication_cost};
+
+#[derive(Clone, Copy)]
+pub struct StepCosts {
+    /// Multiplying one point by the degree.
+    pub multiplication: u64,
+    /// Mapping one point, as one of two.
+    pub image: u64,
+    /// What comes before any point is mapped.
+    setup: u64,
+    /// What each thread that maps points repeats: the kernel multiples of a large degree.
+    repeated: u64,
+    codomain: u64,
+}
+
+impl StepCosts {
+    pub fn new(step: Step, model: Model, shape: &Shape) -> Self {
+        let (costs, half) = (shape.costs, u64::from(step.0 / 2));
+        let price = |[mul, sqr, sums]: [u64; 3]| {
+            (mul * costs.mul_pair + sqr * costs.sqr_pair) / 2 + sums * costs.add
+        };
+        let [mul, sqr, sums] = match step.0 {
+            2 => [4, 0, 4],
+            4 => [6, 2, 8],
+            5 => [6, 4, 5],
+            _ => [4 * half, 2, 2 * half + 2],
+        };
+        let image = (mul * costs.mul_quad + sqr * costs.sqr_quad) / 4 + sums * costs.add;
+        let codomain = match (step.0, model.codomain()) {
+            (2 | 4, _) => price([0, 2, 1]),
+            (3, _) => price([2, 3, 11]),
+            (5, Codomain::KernelPolynomial) => price([2, 2, 13]),
+            (_, Codomain::KernelPolynomial) => price([6 * half + 5, 3, 3 * half]),
+            (degree, Codomain::Edwards) => {
+                let power = [degree.count_ones(), degree.ilog2()].map(u64::from);
+                price([
+                    2 * (power[0] + if degree == 5 { 0 } else { half - 1 }),
+                    2 * power[1] + 6,
+                    0,
+                ])
+            }
+            (_, Codomain::Root) => image + price([0, 2, 3]),
+        };
+        let (setup, repeated) = match step.0 {
+            2 | 3 => (price([0, 0, 2]), 0),
+            4 => (price([0, 2, 4]), 0),
+            5 => (price([7, 2, 10]), 0),
+            _ => (0, (half - 1) * multiplication_cost(shape, 2)),
+        };
+        let (prime, exponent) = step.prime_power();
+        let multiplication = exponent as u64 * multiplication_cost(shape, prime);
+        Self { multiplication, image, setup, repeated, codomain }
+    }
+
+    /// How many of the points each helper maps, and the time until the next step. Meanwhile the first
+    /// thread maps the rest, finds the codomain, and spends `descent` on multiplying one point.
+    pub fn share(&self, points: usize, descent: u64, threads: Threads) -> (usize, u64) {
+        let (shareable, helpers) = (points - usize::from(descent > 0), threads.count - 1);
+        let time = |each: usize| {
+            let given = shareable.min(each * helpers);
+            let own = (points - given) as u64 * self.image + self.codomain + descent;
+            let theirs = each as u64 * self.image + threads.handover;
+            let jobs = given.div_ceil(each.max(1)) as u64;
+            if given == 0 { own } else { own.max(theirs) + jobs * threads.handover / 4 }
+        };
+        let even = (points + ((self.codomain + descent) / self.image) as usize) / threads.count;
+        let most = shareable.div_ceil(helpers.max(1));
+        let candidates = [0, even.saturating_sub(1), even, even + 1].map(|each| each.min(most));
+        let each = candidates.into_iter().min_by_key(|&each| time(each)).unwrap_or(0);
+        (each, self.setup + self.repeated + time(each))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Threads {
+    pub count: usize,
+    /// The time for values to reach a helper and come back. A quarter more is the sender's own.
+    pub handover: u64,
+}
+
+impl Threads {
+    pub const ONE: Self = Self::new(1);
+
+    /// A job moves some dozens of cache lines between two cores, which is reckoned at 1,600 word
+    /// products. So the steps of a very short prime are not shared.
+    pub const fn new(count: usize) -> Self {
+        Self { count, handover: 1600 }
+    }
+}
+
+/// The modelled cost of some work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Of a point by the degree of one step.
+    pub multiplications: u64,
+    /// Of a point through one step.
+    pub images: u64,
+    /// The time on one thread.
+    pub work: u64,
+    pub critical_path: u64,
+}
+
+impl Tally {
+    pub fn serial(work: u64) -> Self {
+        Self { work, critical_path: work, ..Self::default() }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.multiplications += other.multiplications;
+        self.images += other.images;
+        self.work += other.work;
+        self.critical_path += other.critical_path;
+    }
+}

@@ -1,0 +1,119 @@
+//! The maps on points. Public keys depend on these exact maps, which are SIKE's for degrees 2, 3
+//! and 4. For an odd degree it is x·∏((x·k - 1)/(x - k))^2 over half of the kernel, which fixes
+//! (0, 0) and x = ±1 (Costello and Hisil 2017). That is theorem 2 of Kim (2021), and with each factor
+//! inverted it is theorem 1. H is the Hadamard map (X, Z) to (X + Z, X - Z).
+
+use crate::curve::Model;
+use crate::field::{Fe, Handles, Pair, Var, Workspace};
+
+/// A formula that takes any number of values side by side.
+pub trait Formula<T> {
+    fn apply<const K: usize>(&self, w: &Workspace, values: [T; K]) -> [T; K];
+}
+
+/// Applies a formula to two values at a time, since two pairs fill a vector.
+pub fn map_all<T: Handles>(w: &Workspace, formula: &impl Formula<T>, values: &mut [Var<T>]) {
+    let (couples, rest) = values.as_chunks_mut();
+    for [first, second] in couples {
+        w.scope(|| {
+            let [a, b] = formula.apply(w, [first.get(), second.get()]);
+            w.set(first, a);
+            w.set(second, b);
+        });
+    }
+    for last in rest {
+        w.update(last, |value| formula.apply(w, [value])[0]);
+    }
+}
+
+#[inline(always)]
+fn orient<const K: usize>(model: Model, pairs: [Pair; K]) -> [Pair; K] {
+    if model.is_reciprocal() { pairs.map(Pair::swapped) } else { pairs }
+}
+
+/// H(K) for a kernel point K.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub model: Model,
+    pub mixed: Pair,
+}
+
+impl Kernel {
+    /// From H(P), the factor that K adds to every map: 2(X·Xk - Z·Zk, X·Zk - Z·Xk), or for w its
+    /// reciprocal. 2M.
+    #[inline]
+    fn cross<const K: usize>(self, w: &Workspace, mixed: [Pair; K]) -> [Pair; K] {
+        orient(self.model, w.hadamards(w.mul(mixed.map(Pair::swapped), [self.mixed; K])))
+    }
+}
+
+/// x(x·k - 1)/(x - k), which w = 1/x carries over to Huff curves. Kim's own 2-isogeny has the one
+/// kernel that a walk never meets. 4M.
+pub struct Two(pub Kernel);
+
+impl Formula<Pair> for Two {
+    fn apply<const K: usize>(&self, w: &Workspace, points: [Pair; K]) -> [Pair; K] {
+        w.mul(points, self.0.cross(w, w.hadamards(points)))
+    }
+}
+
+/// 4M + 2S.
+pub struct Three(pub Kernel);
+
+impl Formula<Pair> for Three {
+    fn apply<const K: usize>(&self, w: &Workspace, points: [Pair; K]) -> [Pair; K] {
+        w.mul(points, w.sqr(self.0.cross(w, w.hadamards(points))))
+    }
+}
+
+/// With V = (the cross factor)^2, the image is V·H(H(V)·(Xk^2 - Zk^2, Xk^2 + Zk^2)). For w the last
+/// factor is inverted too, which gives theorem 6 of Kim (2021) with the sign of its appendix B.
+/// 6M + 2S.
+pub struct Four {
+    pub kernel: Kernel,
+    pub mixed_squares: Pair,
+}
+
+impl Formula<Pair> for Four {
+    fn apply<const K: usize>(&self, w: &Workspace, points: [Pair; K]) -> [Pair; K] {
+        let v = w.sqr(self.kernel.cross(w, w.hadamards(points)));
+        let last = w.hadamards(w.mul(w.hadamards(v), [self.mixed_squares.swapped(); K]));
+        w.mul(v, orient(self.kernel.model, last))
+    }
+}
+
+/// The two cross factors multiplied out. With (s, d) = H(P) and (s1, d1), (s2, d2) for the kernel,
+/// their product is d^2·s1·s2 + s^2·d1·d2 ± s·d·(s1·d2 + d1·s2). 6M + 4S, against 8M + 2S.
+pub struct Five {
+    pub model: Model,
+    /// (s1·s2, d1·d2).
+    pub outer: Pair,
+    /// s1·d2 + d1·s2.
+    pub inner: Fe,
+}
+
+impl Formula<Pair> for Five {
+    fn apply<const K: usize>(&self, w: &Workspace, points: [Pair; K]) -> [Pair; K] {
+        let mixed = w.hadamards(points);
+        let even = w.mul(w.sqr(mixed), [self.outer.swapped(); K]);
+        let odd = w.mul(w.mul(mixed.map(|m| m.x), mixed.map(|m| m.z)), [self.inner; K]);
+        let sums = std::array::from_fn(|i| Pair::new(w.add(even[i].x, even[i].z), odd[i]));
+        w.mul(points, w.sqr(orient(self.model, w.hadamards::<K>(sums))))
+    }
+}
+
+/// Multiplies one more kernel point's factor into (H(P), the product so far). 4M, or 2M if first.
+pub struct Factor {
+    pub kernel: Kernel,
+    pub first: bool,
+}
+
+impl Formula<[Pair; 2]> for Factor {
+    fn apply<const K: usize>(&self, w: &Workspace, states: [[Pair; 2]; K]) -> [[Pair; 2]; K] {
+        let mut product = self.kernel.cross(w, states.map(|[mixed, _]| mixed));
+        if !self.first {
+            product = w.mul(product, states.map(|[_, product]| product));
+        }
+        std::array::from_fn(|i| [states[i][0], product[i]])
+    }
+}

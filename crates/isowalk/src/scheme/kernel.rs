@@ -1,0 +1,149 @@
+//! From a secret m to generators of the kernel P + \[m\]Q.
+//!
+//! With several prime powers r, the kernel is also the sum of the groups \[degree/r\](P + \[m mod r\]Q),
+//! whose ladders are short and independent (Cervantes-Vázquez and others 2020, equation 4).
+
+use std::sync::{Arc, OnceLock};
+
+use isowalk_kernels::limbs;
+use num_bigint::BigUint;
+use zeroize::Zeroizing;
+
+use super::plan::Route;
+use super::scalar::Range;
+use crate::curve::{Curve, FixedBase, Model, shared_ladder, three_point_ladder};
+use crate::field::{Crew, Element, Fe, Job, Mask, Pair, Workspace};
+use crate::integer::{PrimePower, product};
+use crate::isogeny::{Step, multiply};
+use crate::params::Torsion;
+
+/// The whole degree, or one prime power of it.
+struct Part {
+    /// Its value, with a limb to spare. The whole needs none, since m is below it.
+    modulus: Option<Vec<u64>>,
+    /// The size of the largest m mod that.
+    bits: usize,
+    /// The other prime powers.
+    others: Vec<PrimePower>,
+    /// Its basis on the start curve, which the first key generation builds.
+    fixed: OnceLock<Fixed>,
+}
+
+struct Fixed {
+    basis: [[Element; 2]; 3],
+    table: Option<FixedBase>,
+}
+
+/// The ladders of one phase.
+pub struct Ladders {
+    model: Model,
+    /// Whether the basis is always the same one, so that what is derived from it may be kept.
+    is_fixed: bool,
+    shares_doublings: bool,
+    parts: Vec<Part>,
+}
+
+impl Ladders {
+    pub fn new(torsion: &Torsion, model: Model, route: &Route, is_fixed: bool) -> Arc<Self> {
+        let Route { split, shares_doublings, .. } = *route;
+        let (factors, bits) = (torsion.factors(), Range::new(torsion).bits());
+        let part = |own: &[PrimePower]| {
+            let value: BigUint = product(own);
+            Part {
+                modulus: split.then(|| limbs::from_biguint(&value, value.bits() as usize / 64 + 1)),
+                bits: (value - 1u8).bits().min(bits) as usize,
+                others: factors.iter().filter(|power| !own.contains(power)).copied().collect(),
+                fixed: OnceLock::new(),
+            }
+        };
+        let parts = factors.chunks(if split { 1 } else { factors.len() }).map(part).collect();
+        Arc::new(Self { model, is_fixed, shares_doublings, parts })
+    }
+
+    /// One generator for each part, on the curve with this ladder constant.
+    pub fn generators(
+        self: &Arc<Self>,
+        (w, crew): (&Workspace, &mut Crew),
+        constant: Fe,
+        basis: [Pair; 3],
+        scalar: &[u8],
+    ) -> Vec<Pair> {
+        if self.shares_doublings && !self.is_fixed && crew.helpers() > 0 {
+            let curve = Curve::from_doubling_form(self.model, w.projective(constant));
+            return vec![shared_ladder((w, crew), curve, basis, self.parts[0].bits(scalar))];
+        }
+        let inputs =
+            Vec::from_iter(basis.iter().flat_map(|point| point.handles()).chain([constant]));
+        let each = self.parts.len().div_ceil(crew.helpers() + 1);
+        let job = |first: usize| {
+            let (ladders, scalar) = (self.clone(), Zeroizing::new(scalar.to_vec()));
+            let work = move |w: &Workspace, inputs: &[Fe]| {
+                let basis = [0, 2, 4].map(|i| Pair::new(inputs[i], inputs[i + 1]));
+                let climb = |part| w.keep(|| ladders.climb(w, part, inputs[6], basis, &scalar));
+                ladders.parts[first..]
+                    .iter()
+                    .take(each)
+                    .flat_map(|part| climb(part).handles())
+                    .collect()
+            };
+            Job { work: Arc::new(work), inputs: inputs.clone() }
+        };
+        let jobs = Vec::from_iter((0..self.parts.len()).step_by(each).map(job));
+        let (own, others) = crew.share(w, &jobs[1..], || (jobs[0].work)(w, &inputs));
+        Pair::all(&own).chain(Pair::all(&others)).collect()
+    }
+
+    fn climb(
+        &self,
+        w: &Workspace,
+        part: &Part,
+        constant: Fe,
+        basis: [Pair; 3],
+        scalar: &[u8],
+    ) -> Pair {
+        let curve = Curve::from_doubling_form(self.model, w.projective(constant));
+        let clear = |point| multiply(w, curve, point, &Step::all(&part.others));
+        let bits = part.bits(scalar);
+        if !self.is_fixed {
+            return clear(three_point_ladder(w, self.model, constant, basis, bits));
+        }
+        // Not `get_or_init`, where a thread would wait for one that may be descheduled.
+        let Fixed { basis, table } = part.fixed.get().unwrap_or_else(|| {
+            let basis = basis.map(clear);
+            let table = FixedBase::new(w, curve, basis[1], part.bits, self.parts.len());
+            let basis = basis.map(|point| point.handles().map(|value| w.save(value)));
+            part.fixed.get_or_init(|| Fixed { basis, table })
+        });
+        let basis = basis.each_ref().map(|[x, z]| Pair::new(w.load(x), w.load(z)));
+        match table {
+            Some(table) => table.ladder(w, self.model, basis, bits),
+            None => three_point_ladder(w, self.model, constant, basis, bits),
+        }
+    }
+}
+
+impl Part {
+    /// The bits that its ladder takes, lowest first. Their number does not depend on the scalar.
+    fn bits(&self, scalar: &[u8]) -> impl ExactSizeIterator<Item = Mask> + use<> {
+        let residue = self.residue(scalar);
+        (0..self.bits).map(move |i| Mask::from_bits((residue[i / 64] >> (i % 64) & 1) as u32))
+    }
+
+    /// m mod this part, bit by bit and in constant time.
+    fn residue(&self, scalar: &[u8]) -> Zeroizing<Vec<u64>> {
+        let length = self.modulus.as_ref().map_or(scalar.len().div_ceil(8), Vec::len);
+        let mut residue = Zeroizing::new(vec![0; length]);
+        let Some(modulus) = &self.modulus else {
+            limbs::read_bytes(&mut residue, scalar);
+            return residue;
+        };
+        for i in (0..8 * scalar.len()).rev() {
+            let mut carry = u64::from(scalar[i / 8] >> (i % 8) & 1);
+            for limb in residue.iter_mut() {
+                (*limb, carry) = (*limb << 1 | carry, *limb >> 63);
+            }
+            limbs::sub_mod(&mut residue, modulus, modulus);
+        }
+        residue
+    }
+}

@@ -1,0 +1,81 @@
+//! Operation counts, which show that each option runs its own formulas.
+
+use super::sidh::Sidh;
+use crate::curve::{Curve, basis_in_model};
+use crate::field::counting::Counter;
+use crate::field::{Crew, Pair, Workspace};
+use crate::integer::PrimePower;
+use crate::isogeny::{Chain, Threads};
+use crate::{Design, Model, Params, Party, SeededRng, Variant};
+
+/// Products and squares in Fp2 of Bob's key generation, once its tables are built, and of his derivation.
+fn count_bob(preset: &str, design: &Design) -> [[u32; 2]; 2] {
+    let params = Params::preset(preset).unwrap();
+    let counter = Counter::new(params.p());
+    let sidh = Sidh::over(counter.field.clone(), &params, design, Threads::ONE).unwrap();
+    let keygen = |party| sidh.keygen(party, &mut SeededRng::new(b"counts", "")).unwrap();
+    let [alice, bob] = Party::BOTH.map(keygen);
+    [
+        counter.count(|| keygen(Party::Bob)),
+        counter.count(|| sidh.derive(&bob.secret, &alice.public)),
+    ]
+}
+
+#[test]
+fn each_variant_runs_its_own_ladders() {
+    let [naive, parallel, crt] = [0, 1, 2]
+        .map(|i| count_bob("esidh-p443", &Design::default().with_variant(Variant::ALL[i])));
+    // Table 1 of Cervantes-Vázquez and others (2020): two short ladders need no cofactor in key
+    // generation, and in derivation each needs one.
+    assert_eq!((crt[0], crt[1]), (parallel[0], naive[1]));
+    assert!(crt[0][0] < naive[0][0] && parallel[1][0] > naive[1][0]);
+}
+
+#[test]
+fn each_model_runs_its_own_formulas() {
+    let counts = Vec::from_iter(
+        Model::ALL
+            .iter()
+            .map(|&model| count_bob("sidh-p621", &Design::default().with_model(model))),
+    );
+    let [montgomery, edwards, torsion, huff, inverse, huff_edwards] = counts[..] else { panic!() };
+    // 119 codomains of 2M + 2S, of 4M + 10S, or of 6M + 6S and a product under one square root.
+    let more = |[m, s]: [u32; 2], [dm, ds]: [u32; 2]| [m + dm, s + ds];
+    assert_eq!(edwards[0], more(montgomery[0], [119 * 2, 119 * 8]));
+    assert_eq!(huff[0], more(montgomery[0], [119 * 4 + 1, 119 * 4 + 1]));
+    // The paper finds the same costs for these. Only w must first invert the peer's three points.
+    assert_eq!([torsion, inverse, [huff[0], more(inverse[1], [9, 0])]], [inverse, torsion, huff]);
+    assert_eq!(huff_edwards, [edwards[0], more(edwards[1], [9, 0])]);
+    assert_ne!(
+        count_bob("sikep434", &Design::default().with_model(Model::Huff)),
+        count_bob("sikep434", &Design::default())
+    );
+}
+
+/// Table 2 of Kim (2021), as corrected.
+#[test]
+fn each_formula_has_its_stated_cost() {
+    let counter = Counter::new(Params::preset("sidh-p621").unwrap().p());
+    let w = &Workspace::new(&counter.field);
+    let (point, basis) = (Pair::new(w.small(2), w.small(3)), [2, 3, 5].map(|x| w.small(x)));
+    for model in [Model::Huff, Model::HuffInv] {
+        let curve = Curve::from_root(w, model, point);
+        let multiply = |prime| counter.count(|| curve.multiply_by_prime(w, point, prime, 1));
+        assert_eq!([2, 3, 5].map(multiply), [[4, 2], [7, 5], [12, 6]]);
+        let step = |(prime, exponent)| {
+            let chain = Chain::new(
+                &[&[PrimePower { prime, exponent }]],
+                model,
+                counter.field.shape(),
+                Threads::ONE,
+            );
+            counter.count(|| chain.walk((w, &mut Crew::default()), curve, &[point], [point]))
+        };
+        // One image and the codomain. For 2s + 1 = 7: 4sM + 2S each, 2S, and s - 1 kernel multiples.
+        let expected = [[4, 2], [6, 5], [6, 6], [19, 12], [24 + 8, 6 + 4]];
+        assert_eq!([(2, 1), (3, 1), (2, 2), (5, 1), (7, 1)].map(step), expected);
+        // With the division and the product by 1/4, and for w the inversion of the three points.
+        let extra = if model == Model::Huff { 9 } else { 0 };
+        assert_eq!(counter.count(|| basis_in_model(w, model, basis)), [5 + extra, 1]);
+    }
+}
