@@ -6,7 +6,10 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use isowalk::{Backend, BigUint, Design, Extension, Modulus, Party, Representation, parse_integer};
+use isowalk::{
+    Backend, BigUint, Design, Extension, Model, Modulus, Party, Representation, Variant,
+    parse_integer,
+};
 
 #[derive(Parser)]
 #[command(name = "isowalk", bin_name = "isowalk", version, about = ABOUT, after_help = OVERVIEW)]
@@ -59,6 +62,9 @@ pub enum Command {
     /// Time each phase of SIDH and SIKE
     #[command(after_help = "Example:\n  isowalk bench sikep751 --backend portable")]
     Bench(Bench),
+    /// Show each phase's strategy, and its modelled critical path on any number of threads
+    #[command(after_help = "Example:\n  isowalk strategy esidh-p765 --threads 3")]
+    Strategy(Setup),
     /// Show the CPU and the back ends that it runs
     #[command(after_help = "Example:\n  isowalk info --json")]
     Info,
@@ -297,18 +303,18 @@ pub struct DesignOptions {
     /// The modulus that Fp2 is computed with [default: the fastest that applies]
     #[arg(long, value_parser = Suggesting(EXTENSIONS, Extension::from_str))]
     extension: Option<Extension>,
-    /// The curve model
-    #[arg(long, ignore_case = true, value_parser = ["montgomery"])]
-    model: Option<String>,
+    /// The curve model [default: montgomery, or for a prime degree above 5 montgomery-edwards]
+    #[arg(long, ignore_case = true, value_parser = one_of(Model::ALL, Model::name))]
+    model: Option<Model>,
     /// The formula for isogenies of odd degree
     #[arg(long, ignore_case = true, value_parser = ["classic", "auto"])]
     velu: Option<String>,
-    /// How to walk a degree with several primes
-    #[arg(long, ignore_case = true, value_parser = ["naive"])]
-    variant: Option<String>,
-    /// The number of threads
-    #[arg(long, value_name = "N", value_parser = ["1"])]
-    threads: Option<String>,
+    /// How to find a kernel whose degree has several primes [default: the least modelled cost]
+    #[arg(long, ignore_case = true, value_parser = one_of(Variant::ALL, Variant::name))]
+    variant: Option<Variant>,
+    /// The most threads to compute on [default: 1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 impl DesignOptions {
@@ -316,6 +322,8 @@ impl DesignOptions {
         let mut design = Design::default();
         (design.field, design.extension, design.backend) =
             (self.field, self.extension, self.backend);
+        (design.model, design.variant) = (self.model, self.variant);
+        design.threads = self.threads.map(usize::from);
         design
     }
 }

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use isowalk::broken::sidh::Sidh;
-use isowalk::{BigUint, Element, Params};
+use isowalk::{BigUint, Design, Element, Model, Params, Variant};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
 
 const BROKEN: &str =
-    "note: SIDH and SIKE are broken (Castryck and Decru 2022). Use them for research only.";
+    "SIDH and SIKE are broken (Castryck and Decru 2022). Use them for research only.";
 
 pub struct Report {
     text: String,
@@ -40,7 +40,7 @@ impl Report {
 
     pub fn print(self, as_json: bool) -> Result<()> {
         if self.broken && self.failure.is_none() {
-            let _ = writeln!(io::stderr(), "{BROKEN}");
+            note(BROKEN);
         }
         let text = if as_json { format!("{:#}\n", self.json) } else { self.text };
         let mut stdout = io::stdout().lock();
@@ -54,16 +54,23 @@ impl Report {
     }
 }
 
+/// A notice that is no part of the result.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "note: {text}");
+}
+
 /// Each design option, as resolved.
 fn design(sidh: &Sidh) -> Value {
+    let design = sidh.design();
     json!({
         "field": sidh.field().representation().to_string(),
         "extension": sidh.field().extension().map(|extension| extension.to_string()),
-        "model": "montgomery",
+        "model": design.model.map(Model::name),
         "velu": "classic",
-        "variant": "naive",
+        "variant": design.variant.map(Variant::name),
         "backend": sidh.field().backend().name(),
-        "threads": 1,
+        "threads": design.threads,
+        "threads_used": sidh.threads_used(),
     })
 }
 
@@ -71,8 +78,14 @@ fn design(sidh: &Sidh) -> Value {
 pub fn heading(sidh: &Sidh) -> String {
     let (params, field) = (sidh.params(), sidh.field());
     let extension = field.extension().map(|extension| format!(" with {extension}"));
+    let (Design { model, variant, threads, .. }, used) = (sidh.design(), sidh.threads_used());
+    let (model, variant) = (model.map_or("", Model::name), variant.map_or("", Variant::name));
+    let threads = match threads.filter(|&asked| asked > used) {
+        Some(asked) => format!("{used} of {asked}, one for each core"),
+        None => used.to_string(),
+    };
     format!(
-        "{}: p = {} ({} bits), {}{} on {}\n",
+        "{}: p = {} ({} bits)\nfield {}{} on {}, model {model}, variant {variant}, threads {threads}\n",
         params.name(),
         params.p_expression(),
         params.p().bits(),

@@ -93,6 +93,52 @@ fn every_listed_field_option_runs_and_is_reported() {
 }
 
 #[test]
+fn walk_options_run_and_are_reported() {
+    let folder = Folder::new();
+    let run =
+        |options: &str| folder.json(&format!("exchange toy-esidh-691199 --seed 02 {options}"));
+    let expected = run("");
+    assert_eq!(
+        [&expected["design"]["model"], &expected["design"]["threads"]],
+        [&json!("montgomery"), &json!(1)]
+    );
+    for (model, variant, threads) in
+        [("huff", "naive", 1), ("huff-inv", "parallel", 2), ("montgomery-2-torsion", "crt", 64)]
+    {
+        let result = run(&format!("--model {model} --variant {variant} --threads {threads}"));
+        let design = ["model", "variant", "threads"].map(|key| result["design"][key].clone());
+        assert_eq!(design, [json!(model), json!(variant), json!(threads)]);
+        assert_eq!([&result["bob"], &result["shared"]], [&expected["bob"], &expected["shared"]]);
+    }
+    folder.refused("exchange sikep434 --variant crt", 2, "has only one");
+    folder.refused("exchange sikep434 --threads 0", 2, "1..=1024");
+}
+
+#[test]
+fn strategy_models_more_threads_than_there_are_cores() {
+    let folder = Folder::new();
+    let [one, three] = [1, 3].map(|n| folder.json(&format!("strategy esidh-p443 --threads {n}")));
+    assert_eq!(
+        [&three["modelled"], &three["threads"], &one["speedup"]],
+        [&json!(true), &json!(3), &json!(1.0)]
+    );
+    assert!(three["speedup"].as_f64().unwrap() > 1.0);
+    let alice = &three["phases"]["keygen_alice"];
+    assert_eq!(
+        (&alice["steps"], alice["splits"].as_array().unwrap().len()),
+        (&json!(vec![4; 111]), 110)
+    );
+    assert!(folder.text("strategy esidh-p443 --threads 3").contains("modelled"));
+}
+
+#[test]
+fn a_split_on_the_side_that_was_not_typed_gets_a_note() {
+    let folder = Folder::new();
+    assert!(folder.run("params new 2*3^3*5+1").2.contains("p = 2^4*17-1"));
+    assert_eq!([folder.run("params new 2^4*3^3+1").2, folder.run("params new 271").2], ["", ""]);
+}
+
+#[test]
 fn params_show_lists_the_papers_bases() {
     let folder = Folder::new();
     let (text, json) = (folder.text("params show sikep503"), folder.json("params show sidh-p736"));

@@ -6,6 +6,7 @@ mod kat;
 mod kem;
 mod params;
 mod sidh;
+mod strategy;
 
 use std::path::Path;
 
@@ -35,6 +36,7 @@ pub fn run(command: Command) -> Result<Report> {
         Command::Params(Params::Check(setup)) => params::check(&setup),
         Command::Params(Params::New(args)) => params::new(&args),
         Command::Bench(args) => bench::bench(&args),
+        Command::Strategy(setup) => strategy::strategy(&setup),
         Command::Info => Ok(info::info()),
         Command::Completions { shell } => Ok(info::completions(shell)),
     }

@@ -110,6 +110,13 @@ pub fn new(args: &ParamsNew) -> Result<Report> {
     let (design, _progress) =
         (args.design.design(), Progress::spinner("checking p and deriving the bases"));
     let params = Params::generate(&parse_integer(&args.expression)?, &request, &design)?;
+    // Small primes can have a usable split on the side that was not typed.
+    let sign =
+        |text: &str| ["+1", "-1"].into_iter().find(|end| text.replace(' ', "").ends_with(end));
+    if sign(&args.expression).is_some_and(|typed| Some(typed) != sign(&params.p_expression())) {
+        let written = params.p_expression();
+        report::note(&format!("the degrees come from p = {written}, since 4 must divide N"));
+    }
     let (mut text, mut json) = (params.to_toml(), details(&Sike::new(&params, &design)?));
     if let Some(file) = output {
         file.write(text.as_bytes())?;
