@@ -1,14 +1,17 @@
 //! Times isowalk beside its peers, and prints the results as Markdown.
 
+mod contention;
 mod fields;
 mod loading;
+mod phases;
 mod products;
 mod sike;
+mod walks;
 
 use std::collections::HashMap;
 use std::error::Error;
 
-use isowalk::{Backend, Design};
+use isowalk::{Backend, Design, Model, Variant};
 use isowalk_lab::{Timings, cpu_name};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -16,12 +19,14 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Measure = fn(usize) -> Result<()>;
 
 const DEFAULT_ROUNDS: usize = 200;
-const PARTS: [(&str, Measure); 6] = [
+const PARTS: [(&str, Measure); 8] = [
     ("sike", sike::compare),
     ("papers", fields::papers),
     ("representations", fields::representations),
     ("extensions", fields::extensions),
     ("products", products::compare),
+    ("walks", walks::compare),
+    ("contention", contention::measure),
     ("loading", loading::measure),
 ];
 
@@ -46,14 +51,18 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// A design from words such as `pmns:4x3 x2+1`, on the fastest back end that every option has.
-fn scalar_design(options: &str) -> Result<Design> {
+/// A design from words such as `pmns:4x3 x2+1 huff crt 2`, on the fastest back end that every option has.
+fn design(options: &str) -> Result<Design> {
     let mut design = Design::default();
     design.backend = Backend::available().find(|backend| backend.is_scalar());
     for word in options.split_whitespace() {
-        match word.starts_with("x2") {
-            true => design.extension = Some(word.parse()?),
-            false => design.field = Some(word.parse()?),
+        let model = Model::ALL.iter().find(|model| model.name() == word);
+        match (model, Variant::ALL.iter().find(|variant| variant.name() == word), word.parse()) {
+            (Some(&model), ..) => design.model = Some(model),
+            (_, Some(&variant), _) => design.variant = Some(variant),
+            (.., Ok(threads)) => design.threads = Some(threads),
+            _ if word.starts_with("x2") => design.extension = Some(word.parse()?),
+            _ => design.field = Some(word.parse()?),
         }
     }
     Ok(design)

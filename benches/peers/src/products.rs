@@ -5,7 +5,7 @@ use std::slice::from_ref;
 use isowalk::Params;
 use isowalk_lab::Timings;
 
-use crate::{Result, minima, print_table, scalar_design};
+use crate::{Result, design, minima, print_table};
 
 /// Each product of a sample waits for the one before.
 const CHAIN: usize = 1000;
@@ -19,7 +19,7 @@ pub fn compare(rounds: usize) -> Result<()> {
     let expected = [&a * b.modpow(&CHAIN.into(), &p) % &p];
     let mut operands = Vec::new();
     for name in FIELDS {
-        let field = scalar_design(name)?.fp(&p)?;
+        let field = design(name)?.fp(&p)?;
         operands.push((name, field.element(from_ref(&a))?, field.element(from_ref(&b))?));
     }
     let mut times = Timings::default();
