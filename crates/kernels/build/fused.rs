@@ -32,37 +32,39 @@ fn word(n: usize, row: usize, j: usize) -> &'static str {
     REGISTERS[(row + j) % (n + 1)]
 }
 
-/// The subroutines for z zero words: a product and a square, which each set the window to
+/// The subroutines for z zero words in p + 1, or if `plus_one` in p - 1: a product and a square, which each set the window to
 /// (window + the product)/R mod p, and one more row of the reduction. As y + p <= R, the window stays
 /// below R and no carry leaves the free register.
-pub fn subroutines(n: usize, z: usize) -> [Routine; 3] {
-    let frame = Frame::new(n).after_call();
+pub fn subroutines(n: usize, z: usize, plus_one: bool) -> [Routine; 3] {
+    let (frame, suffix) = (Frame::new(n).after_call(), format!("{z}_{}", u8::from(plus_one)));
     let [product, square] = [Rows::Product, Rows::Square].map(|rows| {
-        let mut r = Routine::new(&format!("fused_{}_{z}", rows.name()), n, "");
+        let mut r = Routine::new(&format!("fused_{}_{suffix}", rows.name()), n, "");
         for i in 0..n {
             product_row(&mut r, &frame, rows, i);
-            reduction_row(&mut r, &frame, z, i);
+            reduction_row(&mut r, &frame, (z, plus_one), i);
         }
         emit!(r, "ret");
         r
     });
-    let (mut deeper, top) = (Routine::new(&format!("fused_deeper_{z}"), n, ""), word(n, n, n));
+    let (mut deeper, top) = (Routine::new(&format!("fused_deeper_{suffix}"), n, ""), word(n, n, n));
     emit!(deeper, "xor {top}, {top}");
-    reduction_row(&mut deeper, &frame, z, n);
+    reduction_row(&mut deeper, &frame, (z, plus_one), n);
     emit!(deeper, "ret");
     [product, square, deeper]
 }
 
-fn reduction_row(r: &mut Routine, frame: &Frame, z: usize, i: usize) {
-    let (n, factor, flip) = (r.limbs, frame.factor.at(0), frame.flip.at(0));
+fn reduction_row(r: &mut Routine, frame: &Frame, (z, plus_one): (usize, bool), i: usize) {
+    let (n, factor) = (r.limbs, frame.factor.at(0));
     let word = |j| word(n, i, j);
     let (bottom, top) = (word(0), word(n));
-    // Each `xor` also clears both carry flags.
-    match z {
-        0 => emit!(r, "mov rdx, {bottom}", "imul rdx, {factor}", "xor eax, eax"),
-        _ => emit!(r, "xor {bottom}, {flip}", "mov rdx, {bottom}"),
+    emit!(r, "mov rdx, {bottom}");
+    if z == 0 {
+        emit!(r, "imul rdx, {factor}");
+    } else if plus_one {
+        emit!(r, "not rdx");
     }
     // The bottom word is finished, so its register takes the high halves.
+    emit!(r, "xor eax, eax");
     for j in z..n {
         let (low, high, m) = (word(j), word(j + 1), frame.block.at(j - z));
         if j == 0 {
@@ -118,21 +120,24 @@ pub fn prepare(r: &mut Routine, frame: &Frame) {
     }
 }
 
-/// Points the rows at x, and fills the window from `seed`.
-fn start(r: &mut Routine, frame: &Frame, x: Words, seed: impl Fn(usize) -> String) {
+/// Points the rows at x, and fills the window from `seed`, or with zeros.
+fn start(r: &mut Routine, frame: &Frame, x: Words, seed: impl Fn(usize) -> Option<String>) {
     let multiplier = frame.multiplier.at(0);
     r.point("rax", x);
     emit!(r, "mov {multiplier}, rax");
     for j in 0..r.limbs {
-        let (register, seed) = (word(r.limbs, 0, j), seed(j));
-        emit!(r, "mov {register}, {seed}");
+        let register = word(r.limbs, 0, j);
+        match seed(j) {
+            Some(seed) => emit!(r, "mov {register}, {seed}"),
+            None => emit!(r, "xor {register}, {register}"),
+        }
     }
 }
 
 /// The frame's shared product T, with no reduction. It starts from `Reducer::flip` in each word.
 pub fn shared(r: &mut Routine, frame: &Frame, rows: Rows, x: Words) {
     let n = r.limbs;
-    start(r, frame, x, |_| frame.flip.at(0));
+    start(r, frame, x, |_| Some(frame.flip.at(0)));
     for i in 0..n {
         product_row(r, frame, rows, i);
         let (bottom, low) = (word(n, i, 0), frame.shared.at(i));
@@ -153,24 +158,21 @@ pub fn coordinate(
     t: Option<Words>,
 ) {
     let n = r.limbs;
-    start(r, frame, x, |j| t.map_or("0".into(), |t| t.at(j)));
-    // The offsets are those of `Reducer::fused` and `Reducer::deep`.
+    start(r, frame, x, |j| t.map(|t| t.at(j)));
+    // The offsets are those of `Reducer::fused`.
     let (reducer, out, entry) = (products::REDUCER, products::OUT, 40 + 8 * rows as usize);
     emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+{entry}]");
     for (j, high) in t.iter().flat_map(|t| (0..n).map(|j| (j, t.at(2 * n + j)))) {
         let (register, add) = (word(n, n, j), if j == 0 { "add" } else { "adc" });
         emit!(r, "{add} {register}, {high}");
     }
-    let store = |r: &mut Routine, row| {
-        emit!(r, "mov rdx, {out}");
-        for j in 0..n {
-            let (register, out) = (word(n, row, j), Words("rdx", index * n).at(j));
-            emit!(r, "mov {out}, {register}");
-        }
-    };
-    emit!(r, "mov rdx, {reducer}", "cmp qword ptr [rdx+64], 0", "je 4f", "call qword ptr [rdx+56]");
-    store(r, n + 1);
-    emit!(r, "jmp 5f", "4:");
-    store(r, n);
-    emit!(r, "5:");
+    if frame.deep {
+        emit!(r, "mov rdx, {reducer}", "call qword ptr [rdx+56]");
+    }
+    emit!(r, "mov rdx, {out}");
+    for j in 0..n {
+        let (register, out) =
+            (word(n, n + usize::from(frame.deep), j), Words("rdx", index * n).at(j));
+        emit!(r, "mov {out}, {register}");
+    }
 }

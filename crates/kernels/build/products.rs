@@ -7,13 +7,14 @@ use crate::fused::{self, Rows};
 const PARAMETERS: &str =
     "_: *mut u64, _: *const u64, _: *const u64, _: &Reducer, _: *const u64, _: *const u64";
 
-// The frame's first words: where the row loop ends, then the arguments.
+// Where the row loop ends, and the arguments. The words between them are those that `fused` reads
+// most, which there have one-byte offsets.
 const END: &str = "qword ptr [rsp]";
-pub const OUT: &str = "qword ptr [rsp+8]";
-const A: &str = "qword ptr [rsp+16]";
-const B: &str = "qword ptr [rsp+24]";
-pub const REDUCER: &str = "qword ptr [rsp+32]";
-const FIRST: &str = "qword ptr [rsp+40]";
+pub const OUT: &str = "qword ptr [rsp+128]";
+const A: &str = "qword ptr [rsp+136]";
+const B: &str = "qword ptr [rsp+144]";
+pub const REDUCER: &str = "qword ptr [rsp+152]";
+const FIRST: &str = "qword ptr [rsp+160]";
 
 /// The rest of the stack frame. At 32 limbs it is under a page, so it needs no probe.
 pub struct Frame {
@@ -29,6 +30,9 @@ pub struct Frame {
     pub block: Words,
     /// For the squares of `fused`, inside the second block.
     pub shifted: Words,
+    /// Whether `fused` ends each coordinate with one more row of the reduction.
+    pub deep: bool,
+    limbs: usize,
     bytes: usize,
 }
 
@@ -39,20 +43,22 @@ impl Frame {
 
     /// The same frame from inside a subroutine, where the return address shifts it.
     pub fn after_call(&self) -> Self {
-        Self::at(self.operands[1].1 - self.operands[0].1, 1)
+        Self::at(self.limbs, 1)
     }
 
     fn at(n: usize, start: usize) -> Self {
         let word = |index: usize| Words("rsp", start + index);
-        let at = |multiple: usize| word(10 + multiple * n);
+        let at = |multiple: usize| word(22 + multiple * n);
         Self {
-            multiplier: word(6),
-            factor: word(7),
-            flip: word(8),
-            operands: [at(0), at(1)],
+            multiplier: word(2),
+            factor: word(21),
+            flip: word(1),
+            operands: [if n <= fused::MAX_LIMBS { word(3) } else { at(0) }, at(1)],
+            limbs: n,
             shared: at(2),
             block: at(5),
             shifted: at(7),
+            deep: false,
             bytes: 8 * at(8).1,
         }
     }
@@ -69,8 +75,14 @@ pub fn routines(n: usize) -> Vec<Routine> {
     ]
 }
 
-pub fn golden(n: usize) -> [Routine; 2] {
-    [framed("mul_golden", n, mul_golden), framed("sqr_golden", n, sqr_golden)]
+/// The products and squares that only short operands have, by their fields in `scalar::Routines`.
+pub fn short(n: usize) -> [(&'static str, [Routine; 2]); 2] {
+    let mul_deep = |r: &mut Routine, frame: &Frame| mul_fp2(r, &Frame { deep: true, ..*frame });
+    let sqr_deep = |r: &mut Routine, frame: &Frame| sqr_fp2(r, &Frame { deep: true, ..*frame });
+    [
+        ("golden", [framed("mul_golden", n, mul_golden), framed("sqr_golden", n, sqr_golden)]),
+        ("deep", [framed("mul_deep", n, mul_deep), framed("sqr_deep", n, sqr_deep)]),
+    ]
 }
 
 fn framed(name: &'static str, n: usize, body: fn(&mut Routine, &Frame)) -> Routine {

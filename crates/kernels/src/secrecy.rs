@@ -5,8 +5,10 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use ctutils::Choice;
 
 /// A secret condition, with one bit for each instance of a batch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mask(u32);
+
+impl zeroize::DefaultIsZeroes for Mask {}
 
 impl Mask {
     /// False for every instance.

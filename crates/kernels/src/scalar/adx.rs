@@ -8,7 +8,7 @@ type Subroutine = unsafe extern "sysv64" fn();
 
 struct Entry {
     routines: Routines,
-    /// By the count of low zero words. Empty for long operands.
+    /// By the count of low zero words in p + 1, and then from 1 on in p - 1. Empty for long operands.
     fused: &'static [[Subroutine; 3]],
     reduce_any: Subroutine,
     reduce_friendly: Subroutine,
@@ -32,7 +32,9 @@ pub(super) fn routines(reducer: Reducer) -> Option<(Routines, Reducer)> {
         0 => entry.reduce_any,
         z => TABLE[reducer.limbs - z - 1].reduce_friendly,
     };
-    let fused = entry.fused.get(reducer.zero_words());
+    let fused = entry
+        .fused
+        .get(reducer.zero_words() + if reducer.flip == 0 { 0 } else { reducer.limbs - 1 });
     let fused = fused.map_or(reducer.fused, |pair| pair.map(|f| f as *const ()));
     Some((entry.routines, Reducer { subroutine: subroutine as *const (), fused, ..reducer }))
 }

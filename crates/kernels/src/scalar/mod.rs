@@ -121,10 +121,7 @@ impl Scalar {
         let costs = costs(n as u64, zeros.count as u64, ring);
         Self {
             routines: portable::routines(n),
-            reducer: Reducer {
-                deep: deep.into(),
-                ..Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one)
-            },
+            reducer: Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one),
             constants,
             limbs: n,
             ring,
@@ -248,7 +245,7 @@ impl Scalar {
             match (self.ring, self.headroom) {
                 (Ring::Complex, Headroom::Full) => self.product_from_fp::<SQUARE>(out, a, b),
                 (Ring::Complex, Headroom::Deep) => {
-                    let routine = if SQUARE { routines.sqr_fp2 } else { routines.mul_fp2 };
+                    let routine = routines.deep.expect("p fits")[usize::from(SQUARE)];
                     let (a, b, j) = if j <= k { (a, b, j) } else { (b, a, k) };
                     routine(out, a, b, reducer, self.multiple(j + 1), self.multiple(2 * j + 1));
                 }

@@ -32,10 +32,14 @@ fn table<const N: usize>() -> Routines {
         sub_mod: linear::<N, SUB_MOD>,
         mul: mul::<N, false>,
         mul_mod: mul::<N, true>,
-        mul_fp2: mul_fp2::<N>,
-        sqr_fp2: sqr_fp2::<N>,
+        mul_fp2: mul_fp2::<N, false>,
+        sqr_fp2: sqr_fp2::<N, false>,
         golden: match const { N <= MAX_FUSED_LIMBS } {
             true => Some([golden::<N, false>, golden::<N, true>]),
+            false => None,
+        },
+        deep: match const { N <= MAX_FUSED_LIMBS } {
+            true => Some([mul_fp2::<N, true>, sqr_fp2::<N, true>]),
             false => None,
         },
         multiply: multiply::<N>,
@@ -124,11 +128,11 @@ fn reduce<const N: usize>(out: &mut [u64], mut wide: [[u64; N]; 2], reducer: &Re
     add(out, &wide[n..2 * n])
 }
 
-/// Divides by one more word, if the reducer asks for it.
+/// Divides by one more word, if `DEEP`.
 #[inline(always)]
-fn deepen<const N: usize>(value: &mut [u64], reducer: &Reducer) {
+fn deepen<const DEEP: bool>(value: &mut [u64], reducer: &Reducer) {
     let (n, z) = (value.len(), reducer.zero_words());
-    if N > MAX_FUSED_LIMBS || reducer.deep == 0 {
+    if !DEEP {
         return;
     }
     // SAFETY: a reducer lives no longer than its n - z words.
@@ -195,7 +199,7 @@ fn combine<const N: usize>(plus: &[&[u64]], minus: &[&[u64]]) -> [u64; N] {
 }
 
 // With T = a0(b0 + b1): c0 = T - (a0 + a1)b1 and c1 = T + (a1 - a0)b0.
-with_abi! { [] fn mul_fp2<const N: usize>(
+with_abi! { [] fn mul_fp2<const N: usize, const DEEP: bool>(
     out: *mut u64, a: *const u64, b: *const u64, reducer: &Reducer,
     once: *const u64, twice: *const u64,
 ) {
@@ -211,12 +215,12 @@ with_abi! { [] fn mul_fp2<const N: usize>(
     for (out, (x, y)) in out.chunks_exact_mut(n).zip(&rest) {
         reduce(out, product::<N>(low, &x[..n], y), reducer);
         add(out, high);
-        deepen::<N>(out, reducer);
+        deepen::<DEEP>(out, reducer);
     }
 }}
 
 // c0 = (a0 + a1)(a0 - a1) and c1 = 2·a0·a1.
-with_abi! { [] fn sqr_fp2<const N: usize>(
+with_abi! { [] fn sqr_fp2<const N: usize, const DEEP: bool>(
     out: *mut u64, a: *const u64, _: *const u64, reducer: &Reducer, once: *const u64, _: *const u64,
 ) {
     let n = length::<N>(reducer.limbs);
@@ -231,7 +235,7 @@ with_abi! { [] fn sqr_fp2<const N: usize>(
     ];
     for (out, (x, y)) in out.chunks_exact_mut(n).zip(&factors) {
         reduce(out, product::<N>(&[], &x[..n], &y[..n]), reducer);
-        deepen::<N>(out, reducer);
+        deepen::<DEEP>(out, reducer);
     }
 }}
 

@@ -51,6 +51,8 @@ pub(super) struct Routines {
     /// The product and square for x^2 - x - 1, up to `MAX_FUSED_LIMBS`. The constants are j·p and
     /// k·p. Each coordinate is at most 5jk·p^2 before its reduction.
     pub golden: Option<[Product; 2]>,
+    /// `mul_fp2` and `sqr_fp2`, divided by one more word, up to `MAX_FUSED_LIMBS`.
+    pub deep: Option<[Product; 2]>,
     /// a·b in 2n limbs, with no reduction.
     pub multiply: Product,
     /// (a + first·R)/R mod p, for an a of 2n limbs. That sum wraps to at most R·p, and the result
@@ -61,7 +63,7 @@ pub(super) struct Routines {
 /// The most limbs whose window fits in registers.
 pub(super) const MAX_FUSED_LIMBS: usize = 12;
 
-/// How to divide by R modulo p. The assembly reads the first seven fields by their offsets.
+/// How to divide by R modulo p. The assembly reads the first six fields by their offsets.
 ///
 /// If p = -1 mod 2^64, a quotient digit q is the word w that it clears, and adding q·(p + 1) differs
 /// from adding q·p only in that word. If p = 1 mod 2^64, first add R - 1 and take q = !w. Adding
@@ -84,8 +86,6 @@ pub(super) struct Reducer {
     /// The assembly's rows of a product and of a square, each with their reduction, and one more row
     /// of the reduction.
     pub fused: [*const (); 3],
-    /// 1 if products for x^2 + 1 end with that row, and otherwise 0.
-    pub deep: u64,
     /// n.
     pub limbs: usize,
 }
@@ -119,7 +119,6 @@ impl Reducer {
             zero_bytes: 0,
             flip: 0,
             fused: [subroutine; 3],
-            deep: 0,
             limbs,
         }
     }
