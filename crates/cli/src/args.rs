@@ -303,7 +303,7 @@ pub struct DesignOptions {
     /// The modulus that Fp2 is computed with [default: the fastest that applies]
     #[arg(long, value_parser = Suggesting(EXTENSIONS, Extension::from_str))]
     extension: Option<Extension>,
-    /// The curve model [default: montgomery, or for a prime degree above 5 montgomery-edwards]
+    /// The curve model [default: montgomery or montgomery-edwards, whichever has the cheaper codomains]
     #[arg(long, ignore_case = true, value_parser = one_of(Model::ALL, Model::name))]
     model: Option<Model>,
     /// The formula for isogenies of odd degree

@@ -77,6 +77,32 @@ fn threads_are_limited_to_the_cores_and_checked() {
 }
 
 #[test]
+fn short_work_is_not_handed_over() {
+    let params = Params::preset("toy-esidh-691199").unwrap();
+    for &variant in Variant::ALL {
+        let phases =
+            Strategy::of_phases(&params, &design("barrett").with_variant(variant).with_threads(2));
+        assert!(phases.unwrap().iter().all(|phase| phase.critical_path == phase.work));
+    }
+}
+
+#[test]
+fn the_default_model_has_the_cheapest_codomains() {
+    let model = |bob: &str| {
+        let file = format!("p = '2^36*3^9*5^5*7^4-1'\nalice.degree = 16\nbob.degree = '{bob}'");
+        Sidh::new(&Params::from_toml(&file).unwrap(), &design("barrett"))
+            .unwrap()
+            .design()
+            .model
+            .unwrap()
+    };
+    assert_eq!(
+        ["3^9", "5^5*7", "7^4"].map(model),
+        [Model::Montgomery, Model::Montgomery, Model::MontgomeryEdwards]
+    );
+}
+
+#[test]
 fn the_critical_path_shrinks_with_threads_but_never_below_their_share() {
     for name in ["sikep751", "esidh-p765", "sidh-p621"] {
         let params = Params::preset(name).unwrap();
@@ -99,5 +125,9 @@ fn the_critical_path_shrinks_with_threads_but_never_below_their_share() {
             );
             last = path(&shared);
         }
+        assert!(
+            [16, 64, 1024].map(|n| path(&phases(n))).iter().rev().chain([&last]).is_sorted(),
+            "{name}"
+        );
     }
 }

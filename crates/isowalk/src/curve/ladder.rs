@@ -12,7 +12,7 @@ use super::{Curve, Model};
 use crate::field::{Crew, Element, Fe, Job, Mask, Pair, Var, Work, Workspace};
 
 /// The bits whose doublings a helper computes in one job.
-const CHUNK: usize = 16;
+pub const CHUNK: usize = 16;
 
 /// With k the bits so far, the ladder holds P + [k]Q and P + [k - 2^i]Q. A one bit adds [2^i]Q to
 /// the first and a zero bit subtracts it from the second.
@@ -127,20 +127,20 @@ impl FixedBase {
     /// The two parties' tables stay under 1 MiB.
     const MAX_BYTES: usize = 448 << 10;
 
-    /// The table for scalars of `bits` bits, unless so many `tables` would be too large.
-    pub fn new(w: &Workspace, curve: Curve, q: Pair, bits: usize, tables: usize) -> Option<Self> {
-        if 2 * bits * tables * (8 * w.field().shape().words + size_of::<Element>())
-            > Self::MAX_BYTES
-        {
-            return None;
-        }
+    /// Whether a party's tables may have so many bits in all.
+    pub fn fits(shape: &Shape, bits: usize) -> bool {
+        2 * bits * (8 * shape.words + size_of::<Element>()) <= Self::MAX_BYTES
+    }
+
+    /// The table for scalars of `bits` bits.
+    pub fn new(w: &Workspace, curve: Curve, q: Pair, bits: usize) -> Self {
         let (constants, mut mixed) = (curve.doubling_form(w), w.var(w.hadamard(q)));
         let next = || {
             let entry = [w.save(mixed.get().x), w.save(mixed.get().z)];
             w.update(&mut mixed, |mixed| w.hadamard(double(w, curve.model, constants, mixed)));
             entry
         };
-        Some(Self(std::iter::repeat_with(next).take(bits).collect()))
+        Self(std::iter::repeat_with(next).take(bits).collect())
     }
 
     /// The ladder without its doublings, for the basis whose Q made the table. 4M + 2S a bit.

@@ -20,7 +20,7 @@ pub use coefficient::{
     Curve, affine_basis, basis_in_model, coefficient_from_basis, ladder_constant,
 };
 pub use exponent::Exponent;
-pub use ladder::{FixedBase, ladder_cost, shared_ladder, three_point_ladder};
+pub use ladder::{CHUNK, FixedBase, ladder_cost, shared_ladder, three_point_ladder};
 pub use model::{Codomain, Model};
 pub use start::start_curve_vartime;
 pub use torsion::{BasisFault, check_basis_vartime, is_supersingular_vartime};

@@ -99,7 +99,7 @@ impl Workspace<'_> {
         }
         let mut powers = vec![self.constant(&[root_of_unity(self.field()).clone()])];
         (1..s).for_each(|i| powers.push(self.sqr(powers[i - 1])));
-        let mut bits = Vec::with_capacity(s);
+        let mut bits = Zeroizing::new(Vec::with_capacity(s));
         self.logarithm(self.pow_vartime(a, &q), &powers, &mut bits);
         let mut root = self.var(self.pow_vartime(a, &((q + 1u8) >> 1)));
         self.multiply_where(&mut root, &bits[1..], &powers);

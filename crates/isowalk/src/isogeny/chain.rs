@@ -29,7 +29,7 @@ impl Chain {
     ///
     /// On one thread the strategy is optimal. Threads share the images and not the multiplications,
     /// so for N of them it is the one with the least critical path among those that are optimal when
-    /// a multiplication costs from 1 to 2N times as much.
+    /// a multiplication costs from 1 to 2N times as much, and at most 32 times.
     pub fn new(parts: &[&[PrimePower]], model: Model, shape: &Shape, threads: Threads) -> Self {
         let parts = Vec::from_iter(parts.iter().map(|part| Step::all(part)));
         let steps = parts.concat();
@@ -58,10 +58,11 @@ impl Chain {
         if n == 1 {
             return with_weight(4);
         }
-        let candidates = [4, 3 + n, 2 + 2 * n, 4 * n, 8 * n].map(with_weight);
+        let weights = [4, 5, 6, 8, 12, 16, 24, 32, 64, 128];
+        let candidates = weights.into_iter().filter(|&quarters| quarters <= 8 * n).map(with_weight);
         // Key generation maps three more points, and derivation none.
         let time = |chain: &Self| chain.tally(3).critical_path + chain.tally(0).critical_path;
-        candidates.into_iter().min_by_key(time).expect("there are candidates")
+        candidates.min_by_key(time).expect("there are candidates")
     }
 
     pub fn steps(&self) -> &[Step] {

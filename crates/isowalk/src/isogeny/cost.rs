@@ -6,6 +6,7 @@ use isowalk_kernels::Shape;
 
 use super::Step;
 use crate::curve::{Codomain, Model, multiplication_cost};
+use crate::integer::PrimePower;
 
 #[derive(Clone, Copy)]
 pub struct StepCosts {
@@ -71,11 +72,20 @@ impl StepCosts {
             if given == 0 { own } else { own.max(theirs) + jobs * threads.handover / 4 }
         };
         let even = (points + ((self.codomain + descent) / self.image) as usize) / threads.count;
-        let most = shareable.div_ceil(helpers.max(1));
-        let candidates = [0, even.saturating_sub(1), even, even + 1].map(|each| each.min(most));
-        let each = candidates.into_iter().min_by_key(|&each| time(each)).unwrap_or(0);
+        // With many threads, fewer and larger jobs may be faster than an even share.
+        let most = if helpers == 0 { 0 } else { shareable.min(even + 4) };
+        let each = (0..=most).min_by_key(|&each| time(each)).unwrap_or(0);
         (each, self.setup + self.repeated + time(each))
     }
+}
+
+/// The cost of all the codomains in a walk of this degree.
+pub fn codomain_cost(degree: &[PrimePower], model: Model, shape: &Shape) -> u64 {
+    let steps = Step::all(degree);
+    steps
+        .chunk_by(Step::eq)
+        .map(|run| run.len() as u64 * StepCosts::new(run[0], model, shape).codomain)
+        .sum()
 }
 
 #[derive(Clone, Copy)]

@@ -39,13 +39,14 @@ pub struct Ladders {
     model: Model,
     /// Whether the basis is always the same one, so that what is derived from it may be kept.
     is_fixed: bool,
-    shares_doublings: bool,
+    /// As in `Route`.
+    shared: bool,
     parts: Vec<Part>,
 }
 
 impl Ladders {
     pub fn new(torsion: &Torsion, model: Model, route: &Route, is_fixed: bool) -> Arc<Self> {
-        let Route { split, shares_doublings, .. } = *route;
+        let Route { split, shared, .. } = *route;
         let (factors, bits) = (torsion.factors(), Range::new(torsion).bits());
         let part = |own: &[PrimePower]| {
             let value: BigUint = product(own);
@@ -57,7 +58,7 @@ impl Ladders {
             }
         };
         let parts = factors.chunks(if split { 1 } else { factors.len() }).map(part).collect();
-        Arc::new(Self { model, is_fixed, shares_doublings, parts })
+        Arc::new(Self { model, is_fixed, shared, parts })
     }
 
     /// One generator for each part, on the curve with this ladder constant.
@@ -68,13 +69,14 @@ impl Ladders {
         basis: [Pair; 3],
         scalar: &[u8],
     ) -> Vec<Pair> {
-        if self.shares_doublings && !self.is_fixed && crew.helpers() > 0 {
+        let helpers = if self.shared { crew.helpers() } else { 0 };
+        if helpers > 0 && self.parts.len() == 1 && !self.is_fixed {
             let curve = Curve::from_doubling_form(self.model, w.projective(constant));
             return vec![shared_ladder((w, crew), curve, basis, self.parts[0].bits(scalar))];
         }
         let inputs =
             Vec::from_iter(basis.iter().flat_map(|point| point.handles()).chain([constant]));
-        let each = self.parts.len().div_ceil(crew.helpers() + 1);
+        let each = self.parts.len().div_ceil(helpers + 1);
         let job = |first: usize| {
             let (ladders, scalar) = (self.clone(), Zeroizing::new(scalar.to_vec()));
             let work = move |w: &Workspace, inputs: &[Fe]| {
@@ -110,7 +112,9 @@ impl Ladders {
         // Not `get_or_init`, where a thread would wait for one that may be descheduled.
         let Fixed { basis, table } = part.fixed.get().unwrap_or_else(|| {
             let basis = basis.map(clear);
-            let table = FixedBase::new(w, curve, basis[1], part.bits, self.parts.len());
+            let fits =
+                FixedBase::fits(w.field().shape(), self.parts.iter().map(|part| part.bits).sum());
+            let table = fits.then(|| FixedBase::new(w, curve, basis[1], part.bits));
             let basis = basis.map(|point| point.handles().map(|value| w.save(value)));
             part.fixed.get_or_init(|| Fixed { basis, table })
         });

@@ -1,26 +1,28 @@
 //! How each phase of SIDH finds its kernel and walks: the variants of Cervantes-Vázquez,
 //! Ochoa-Jiménez and Rodríguez-Henríquez (2020), and their modelled costs.
 
+use std::cmp::min_by_key;
 use std::sync::Arc;
 
 use isowalk_kernels::Shape;
 
 use super::scalar::Range;
 use crate::Result;
-use crate::curve::{Model, ladder_cost, multiplication_cost};
+use crate::curve::{CHUNK, FixedBase, Model, ladder_cost, multiplication_cost};
 use crate::error::ensure;
-use crate::integer::PrimePower;
-use crate::isogeny::{Chain, Tally, Threads};
-use crate::params::{Design, Params, Party, Variant};
+use crate::integer::{PrimePower, product};
+use crate::isogeny::{Chain, Tally, Threads, codomain_cost};
+use crate::params::{Design, Params, Party, Torsion, Variant};
 
 /// One party's key generation or derivation.
-#[derive(Clone)]
 pub struct Route {
     /// Whether each prime power has a ladder and a generator of its own.
     pub split: bool,
-    /// Whether a helper takes the doublings of the one ladder, when those are not in a table.
-    pub shares_doublings: bool,
+    /// Whether helpers take some of those ladders, or the doublings of the one ladder.
+    pub shared: bool,
     pub chain: Arc<Chain>,
+    /// The ladders and the walk. Decoding, inversions and square roots are left out.
+    tally: Tally,
 }
 
 pub struct Plan {
@@ -28,19 +30,21 @@ pub struct Plan {
     pub variant: Variant,
     /// For each party, key generation and then derivation.
     pub routes: [[Route; 2]; 2],
-    tallies: [[Tally; 2]; 2],
 }
 
 impl Plan {
     pub fn new(params: &Params, design: &Design, shape: &Shape, threads: Threads) -> Result<Self> {
         let factors = |party| params.torsion(party).factors();
-        // From degree 7 on, the kernel polynomial's codomain takes more products than Edwards's.
-        let large = Party::BOTH.into_iter().flat_map(factors).any(|power| power.prime > 5);
-        let model = design.model.unwrap_or(if large {
-            Model::MontgomeryEdwards
-        } else {
-            Model::Montgomery
-        });
+        // The kernel polynomial's codomain is the cheapest for degree 5, and Edwards's for large ones.
+        let codomains = |model: &Model| {
+            Party::BOTH
+                .map(|party| codomain_cost(factors(party), *model, shape))
+                .iter()
+                .sum::<u64>()
+        };
+        let model = design
+            .model
+            .unwrap_or_else(|| min_by_key(Model::Montgomery, Model::MontgomeryEdwards, codomains));
         let extended = Party::BOTH.into_iter().any(|party| factors(party).len() > 1);
         let candidates = match design.variant {
             Some(variant) => vec![variant],
@@ -56,68 +60,72 @@ impl Plan {
             params.name()
         );
 
-        // For each party, the route with one generator and the one with a generator for each part.
-        let options = Party::BOTH.map(|party| {
-            let route = |parts: &[&[PrimePower]]| Route {
-                split: parts.len() > 1,
-                shares_doublings: parts.len() == 1
-                    && threads.count > 1
-                    && ladder_cost(shape, false) > threads.handover / 2,
-                chain: Chain::new(parts, model, shape, threads).into(),
-            };
+        // For each party, the chain from one generator and the one from a generator for each part.
+        let chains = Party::BOTH.map(|party| {
+            let chain =
+                |parts: &[&[PrimePower]]| Arc::new(Chain::new(parts, model, shape, threads));
             let (whole, parts) =
-                (route(&[factors(party)]), Vec::from_iter(factors(party).chunks(1)));
-            [whole.clone(), if parts.len() > 1 { route(&parts) } else { whole }]
+                (chain(&[factors(party)]), Vec::from_iter(factors(party).chunks(1)));
+            [whole.clone(), if parts.len() > 1 { chain(&parts) } else { whole }]
         });
+        let route = |party: Party, split: bool, keygen: bool| {
+            let split = split && factors(party).len() > 1;
+            let chain = chains[party as usize][usize::from(split)].clone();
+            let (mut tally, shared) =
+                ladders(params.torsion(party), split, keygen, (shape, threads));
+            tally += chain.tally(if keygen { 3 } else { 0 });
+            Route { split, shared, chain, tally }
+        };
         let plans = candidates.into_iter().map(|variant| {
-            let splits = [variant != Variant::Naive, variant == Variant::Parallel];
-            let routes =
-                options.each_ref().map(|both| splits.map(|split| both[usize::from(split)].clone()));
-            let tallies = Party::BOTH.map(|party| {
-                let phase = |i: usize| {
-                    tally(params, party, &routes[party as usize][i], i == 0, (shape, threads))
-                };
-                [phase(0), phase(1)]
+            let routes = Party::BOTH.map(|party| {
+                [
+                    route(party, variant != Variant::Naive, true),
+                    route(party, variant == Variant::Parallel, false),
+                ]
             });
-            Self { model, variant, routes, tallies }
+            Self { model, variant, routes }
         });
-        let time =
-            |plan: &Self| plan.tallies.as_flattened().iter().map(|t| t.critical_path).sum::<u64>();
+        let time = |plan: &Self| {
+            plan.routes.as_flattened().iter().map(|route| route.tally.critical_path).sum::<u64>()
+        };
         Ok(plans.min_by_key(time).expect("there is a candidate"))
     }
 }
 
-/// The ladders and the walk. Decoding, inversions and square roots are left out.
-fn tally(
-    params: &Params,
-    party: Party,
-    route: &Route,
+/// The cost of a phase's ladders, and whether sharing them between threads lowers it.
+fn ladders(
+    torsion: &Torsion,
+    split: bool,
     keygen: bool,
     (shape, threads): (&Shape, Threads),
-) -> Tally {
-    let (torsion, per_bit) = (params.torsion(party), ladder_cost(shape, !keygen));
-    let (factors, bits) = (torsion.factors(), Range::new(torsion).bits());
-    let mut tally = route.chain.tally(if keygen { 3 } else { 0 });
-    if route.shares_doublings && !keygen {
-        let half = bits * ladder_cost(shape, false);
-        tally += Tally { work: 2 * half, ..Tally::serial(half) };
-        return tally;
-    }
-    if !route.split {
-        tally += Tally::serial(bits * per_bit);
-        return tally;
-    }
-    let clearing =
-        |power: &PrimePower| u64::from(power.exponent) * multiplication_cost(shape, power.prime);
-    let all: u64 = factors.iter().map(clearing).sum();
-    let ladder = |power: &PrimePower| {
-        (power.value() - 1u8).bits().min(bits) * per_bit
-            + if keygen { 0 } else { all - clearing(power) }
+) -> (Tally, bool) {
+    let (factors, limit) = (torsion.factors(), Range::new(torsion).bits());
+    let parts = Vec::from_iter(factors.chunks(if split { 1 } else { factors.len() }));
+    let bits = |part: &[PrimePower]| (product(part) - 1u8).bits().min(limit);
+    let total: u64 = parts.iter().map(|part| bits(part)).sum();
+    let per_bit = ladder_cost(shape, !keygen || !FixedBase::fits(shape, total as usize));
+    let clearing = |part: &[PrimePower]| {
+        part.iter()
+            .map(|f| u64::from(f.exponent) * multiplication_cost(shape, f.prime))
+            .sum::<u64>()
     };
-    let shares = factors.chunks(factors.len().div_ceil(threads.count));
-    tally.work += factors.iter().map(ladder).sum::<u64>();
-    tally.critical_path += shares.map(|powers| powers.iter().map(ladder).sum()).max().unwrap_or(0);
-    tally
+    let cofactor = |part| if keygen { 0 } else { clearing(factors) - clearing(part) };
+    let costs = Vec::from_iter(parts.iter().map(|part| bits(part) * per_bit + cofactor(part)));
+    let alone = Tally::serial(costs.iter().sum());
+
+    let (work, longest, jobs) = if split {
+        let shares =
+            costs.chunks(costs.len().div_ceil(threads.count)).map(|share| share.iter().sum());
+        (alone.work, shares.clone().max().unwrap_or(0), shares.len() as u64 - 1)
+    } else {
+        let additions = ladder_cost(shape, false);
+        (2 * total * additions, (total + CHUNK as u64) * additions, total / CHUNK as u64)
+    };
+    let critical_path = longest + jobs * threads.handover * 5 / 4;
+    match threads.count > 1 && (split || !keygen) && critical_path < alone.work {
+        true => (Tally { work, critical_path, ..alone }, true),
+        false => (alone, false),
+    }
 }
 
 /// The strategy of one phase of SIDH, with its **modelled** cost in word products. The model has the
@@ -155,9 +163,8 @@ impl Strategy {
         let phases = [(0, "keygen"), (1, "derive")].into_iter();
         let phases = phases.flat_map(|phase| Party::BOTH.map(|party| (phase, party)));
         let describe = |((i, name), party): ((usize, &str), Party)| {
-            let chain = &plan.routes[party as usize][i].chain;
-            let Tally { multiplications, images, work, critical_path } =
-                plan.tallies[party as usize][i];
+            let Route { chain, tally, .. } = &plan.routes[party as usize][i];
+            let Tally { multiplications, images, work, critical_path } = *tally;
             Self {
                 phase: format!("{name}_{}", party.name()),
                 model: plan.model,
