@@ -242,7 +242,7 @@ impl Probe<'_> {
     }
 }
 
-/// The errata's overflow shows only on such inputs, so the proof is tried on them.
+/// The lazy Fp2 product of Bouvier and Imbert (2021) overflows only on such inputs.
 #[test]
 fn the_largest_coefficients_stay_within_the_proved_bounds() {
     let primes = [P503, P736, "2^387*3^242-1", "2^216*3^137*139+1", "2^378*3^236*89+1", "431"];
