@@ -3,9 +3,20 @@
 mod common;
 
 use common::*;
-use isowalk::broken::{sidh::Sidh, sike::Sike};
+use isowalk::broken::sidh::{PublicKey, Sidh};
+use isowalk::broken::sike::Sike;
 use isowalk::{BigUint, Design, Modulus, Params, ParamsRequest, Party, Variant};
 use serde_json::Value;
+
+/// Checks a vector's three j-invariants, and returns its public keys.
+fn check_exchange(sidh: &Sidh, vector: &Value) -> [PublicKey; 2] {
+    let alice = keys(sidh, Party::Alice, &number(&vector["mA"]));
+    let bob = keys(sidh, Party::Bob, &number(&vector["mB"]));
+    let expected = ["jA", "jB", "jShared"].map(|key| coordinates(&vector[key]));
+    let (name, design) = (sidh.params().name(), sidh.design());
+    assert_eq!(exchange(sidh, &alice, &bob), expected, "{name} with {design:?}");
+    [alice.public, bob.public]
+}
 
 #[test]
 fn sike_keys_and_decapsulations_match_byte_for_byte() {
@@ -67,15 +78,7 @@ fn j_invariants_match_for_every_set() {
             let sidh = Sidh::new(&params, &design).unwrap();
             let vectors = list(&set["edge_exchanges"]).iter().chain(list(&set["exchanges"])).rev();
             for vector in vectors.take(if is_emulated(&design) { 1 } else { usize::MAX }) {
-                let alice = keys(&sidh, Party::Alice, &number(&vector["mA"]));
-                let bob = keys(&sidh, Party::Bob, &number(&vector["mB"]));
-                let expected = ["jA", "jB", "jShared"].map(|key| coordinates(&vector[key]));
-                assert_eq!(
-                    exchange(&sidh, &alice, &bob),
-                    expected,
-                    "{} with {design:?}",
-                    set["name"]
-                );
+                check_exchange(&sidh, vector);
             }
         }
         checked += 1;
@@ -94,18 +97,7 @@ fn esidh_sets_match_in_every_variant_and_thread_count() {
         for (&variant, threads) in Variant::ALL.iter().flat_map(|v| [1, 2, 3].map(|n| (v, n))) {
             let design = Design::default().with_variant(variant).with_threads(threads);
             let sidh = Sidh::with_eager_threads(&params, &design).unwrap();
-            let run = |vector: &Value| {
-                let alice = keys(&sidh, Party::Alice, &number(&vector["mA"]));
-                let bob = keys(&sidh, Party::Bob, &number(&vector["mB"]));
-                let expected = ["jA", "jB", "jShared"].map(|key| coordinates(&vector[key]));
-                assert_eq!(
-                    exchange(&sidh, &alice, &bob),
-                    expected,
-                    "{} with {design:?}",
-                    set["name"]
-                );
-                [alice.public, bob.public]
-            };
+            let run = |vector| check_exchange(&sidh, vector);
             public_keys.push(Vec::from_iter(
                 list(&set["edge_exchanges"]).iter().chain(list(&set["exchanges"])).map(run),
             ));

@@ -10,9 +10,15 @@ use super::scalar::Range;
 use crate::Result;
 use crate::curve::{CHUNK, FixedBase, Model, ladder_cost, multiplication_cost};
 use crate::error::ensure;
+use crate::field::Field;
 use crate::integer::{PrimePower, product};
 use crate::isogeny::{Chain, Tally, Threads, codomain_cost};
 use crate::params::{Design, Params, Party, Torsion, Variant};
+
+/// The field that a design computes in. Loading the parameters has already tested p.
+pub fn field_of(params: &Params, design: &Design) -> Result<Field> {
+    design.arithmetic().fp2(params.p(), Some(params.modulus()))
+}
 
 /// One party's key generation or derivation.
 pub struct Route {
@@ -157,7 +163,7 @@ pub struct Strategy {
 impl Strategy {
     /// The four phases for a design with any number of threads, however many cores there are.
     pub fn of_phases(params: &Params, design: &Design) -> Result<Vec<Self>> {
-        let field = design.arithmetic().fp2(params.p(), Some(params.modulus()))?;
+        let field = field_of(params, design)?;
         let plan =
             Plan::new(params, design, field.shape(), Threads::new(design.checked_threads()?))?;
         let phases = [(0, "keygen"), (1, "derive")].into_iter();

@@ -13,8 +13,8 @@ use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
 use super::kernel::Ladders;
-use super::plan::Plan;
 pub use super::plan::Strategy;
+use super::plan::{Plan, field_of};
 use super::scalar::Range;
 use super::{SharedSecret, validate};
 use crate::Result;
@@ -113,11 +113,7 @@ impl Sidh {
             1 => 1,
             asked => asked.min(std::thread::available_parallelism().map_or(asked, usize::from)),
         };
-        Self::over(Self::field_of(params, design)?, params, design, Threads::new(threads))
-    }
-
-    fn field_of(params: &Params, design: &Design) -> Result<Field> {
-        design.arithmetic().fp2(params.p(), Some(params.modulus()))
+        Self::over(field_of(params, design)?, params, design, Threads::new(threads))
     }
 
     /// With all of the design's threads however few cores there are, and sharing every step however
@@ -125,7 +121,7 @@ impl Sidh {
     #[doc(hidden)]
     pub fn with_eager_threads(params: &Params, design: &Design) -> Result<Self> {
         let threads = Threads { count: design.checked_threads()?, handover: 0 };
-        Self::over(Self::field_of(params, design)?, params, design, threads)
+        Self::over(field_of(params, design)?, params, design, threads)
     }
 
     pub(super) fn over(
