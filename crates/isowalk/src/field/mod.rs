@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bounds;
+mod coordinates;
 pub mod counting;
 mod element;
 mod extension;
@@ -28,7 +29,6 @@ use std::sync::{Arc, OnceLock};
 
 use isowalk_kernels::{Backend, Engine, Shape, limbs};
 use num_bigint::BigUint;
-use zeroize::Zeroizing;
 
 pub use arithmetic::{Arithmetic, Instrument};
 pub use counting::{Counts, Meter, Operation};
@@ -46,6 +46,7 @@ pub use workspace::{Fe, Handles, Var, Workspace};
 use crate::Result;
 use crate::integer::check_prime;
 use crate::text::excerpt;
+use coordinates::Coordinate;
 use isomorphism::Isomorphism;
 
 /// Fp, or Fp2 with any modulus. Cloning it is cheap. [`Design::fp`](crate::Design::fp) and
@@ -158,10 +159,8 @@ impl Field {
     }
 
     /// From the limbs of Fp2 elements over this Fp, one coordinate of each.
-    fn coordinate(&self, elements: &[u64], index: usize) -> Zeroizing<Vec<u64>> {
-        let mut part = Zeroizing::new(Vec::with_capacity(elements.len() / 2));
-        elements.chunks(self.limbs()).skip(index).step_by(2).for_each(|value| part.extend(value));
-        part
+    fn coordinate<'a>(&self, elements: &'a [u64], index: usize) -> Coordinate<'a> {
+        coordinates::read(elements, self.limbs(), index)
     }
 
     /// Fp, and the map to the engine's coordinates, if those are not the field's own.

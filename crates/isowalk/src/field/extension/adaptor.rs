@@ -5,11 +5,11 @@
 //! share the engine's lanes.
 
 use isowalk_kernels::{Costs, Engine, Mask, Shape, Slot, Unreduced, limbs};
-use zeroize::Zeroizing;
 
 use super::program::{Linear, MAX_VALUES, Program};
 use super::{Extension, formulas};
 use crate::field::bounds::reduce_until;
+use crate::field::coordinates;
 
 /// The elements whose products go to a vector engine in one call.
 const GROUP: usize = 4;
@@ -279,19 +279,16 @@ impl Engine for Adaptor {
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {
         let (length, mut index) = (limbs.len() / 2 / self.shape.instances, 0);
         self.each(out, [], |out, []| {
-            let own = Vec::from_iter(limbs.chunks(length).skip(index).step_by(2)).concat();
+            let own = coordinates::read(limbs, length, index);
             index += 1;
-            self.base.import(memory, out, &Zeroizing::new(own))
+            self.base.import(memory, out, &own)
         })
     }
 
     fn export(&self, memory: &mut [u64], free: usize, a: Slot, limbs: &mut [u64]) {
-        let mut own = Zeroizing::new(vec![0; limbs.len() / 2]);
-        let length = own.len() / self.shape.instances;
+        let length = limbs.len() / 2 / self.shape.instances;
         for (index, a) in self.coordinates(a).into_iter().enumerate() {
-            self.base.export(memory, free, a, &mut own);
-            let places = limbs.chunks_mut(length).skip(index).step_by(2);
-            places.zip(own.chunks(length)).for_each(|(place, own)| place.copy_from_slice(own));
+            coordinates::write(limbs, length, index, |own| self.base.export(memory, free, a, own));
         }
     }
 }
