@@ -119,7 +119,7 @@ pub fn shared_ladder(
 
 /// Each [2^i]Q of a basis that is used again and again, as (X + Z)/(X - Z).
 ///
-/// It costs 8M + 2S a bit to make, and saves 4M + 2S a bit in each ladder.
+/// It costs 7M + 2S a bit to make on a curve with an affine constant, and saves 4M + 2S a bit in each ladder.
 pub struct FixedBase {
     ratios: Table,
     /// Where x = 1, at order 4, and there is no ratio.
@@ -141,19 +141,19 @@ impl FixedBase {
     /// The table of a public Q, for scalars of `bits` bits.
     pub fn new_vartime(w: &Workspace, curve: Curve, q: Pair, bits: usize) -> Self {
         let (mut ratios, mut is_pole) = (Table::new(w, bits), Vec::with_capacity(bits));
-        let (constants, one) = (curve.doubling_form(w), w.small(1));
-        let mut mixed = w.var(w.hadamard(q));
+        let (mut power, one) = (w.var(q), w.small(1));
         for start in (0..bits).step_by(Self::RUN) {
             w.scope(|| {
                 // Montgomery's trick: each numerator gains the denominators before it.
                 let (mut product, mut run) = (one, Vec::with_capacity(Self::RUN));
                 for i in start..bits.min(start + Self::RUN) {
-                    is_pole.push(w.is_zero_vartime(mixed.get().z));
-                    let denominator = if is_pole[i] { one } else { w.var(mixed.get().z).get() };
-                    let [numerator, next] = w.mul([mixed.get().x, denominator], [product; 2]);
+                    let mixed = w.hadamard(power.get());
+                    is_pole.push(w.is_zero_vartime(mixed.z));
+                    let denominator = if is_pole[i] { one } else { mixed.z };
+                    let [numerator, next] = w.mul([mixed.x, denominator], [product; 2]);
                     run.push([numerator, denominator]);
                     product = next;
-                    w.update(&mut mixed, |m| w.hadamard(double(w, curve.model, constants, m)));
+                    w.update(&mut power, |power| curve.double(w, power, 1));
                 }
                 let mut inverse = w.invert(product);
                 for entry in run.iter_mut().rev() {

@@ -81,10 +81,11 @@ fn three_points_give_their_curve_and_every_ladder_its_point() {
                 );
                 let (curve, m) = (import_curve(w, model, plain.a), 40_503 * i + 77);
                 let bits = || (0..24).map(|i| Mask::from_bits((m >> i & 1) as u32));
+                let affine = Curve::from_ladder_constant(w, model, constant);
                 let results = [
                     three_point_ladder(w, model, constant, basis, bits()),
                     shared_ladder((w, &mut Crew::default()), curve, basis, bits()),
-                    FixedBase::new_vartime(w, curve, basis[1], 24).ladder(w, model, basis, bits()),
+                    FixedBase::new_vartime(w, affine, basis[1], 24).ladder(w, model, basis, bits()),
                 ];
                 assert_eq!(
                     results.map(|r| export_x(w, model.orient(r))),

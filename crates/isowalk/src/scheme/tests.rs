@@ -4,9 +4,9 @@ use super::action::GroupAction;
 use super::batch::Batched;
 use super::sidh::Sidh;
 use super::validate;
-use crate::curve::{Curve, basis_in_model};
+use crate::curve::{Curve, FixedBase, basis_in_model, three_point_ladder};
 use crate::field::counting::Counter;
-use crate::field::{Crew, Pair, Workspace};
+use crate::field::{Crew, Mask, Pair, Workspace};
 use crate::integer::PrimePower;
 use crate::isogeny::{Chain, Threads};
 use crate::{ActionParams, Backend, Design, Model, Params, Party, SeededRng, Variant};
@@ -80,6 +80,25 @@ fn each_formula_has_its_stated_cost() {
         // With the division and the product by 1/4, and for w the inversion of the three points.
         let extra = if model == Model::Huff { 9 } else { 0 };
         assert_eq!(counter.count(|| basis_in_model(w, model, basis)), [5 + extra, 1]);
+    }
+}
+
+#[test]
+fn a_table_has_its_stated_cost_and_saving() {
+    let counter = Counter::new(Params::preset("sikep434").unwrap().p());
+    let w = &Workspace::new(&counter.field);
+    let (point, constant) = (Pair::new(w.small(2), w.small(3)), w.small(5));
+    let bits = || std::iter::repeat_n(Mask::NONE, 100);
+    for &model in Model::ALL {
+        let curve = Curve::from_ladder_constant(w, model, constant);
+        let build = || FixedBase::new_vartime(w, curve, point, 100);
+        let table = build();
+        let counts = [
+            counter.count(build),
+            counter.count(|| table.ladder(w, model, [point; 3], bits())),
+            counter.count(|| three_point_ladder(w, model, constant, [point; 3], bits())),
+        ];
+        assert_eq!(counts, [[700, 200], [300, 200], [700, 400]]);
     }
 }
 
