@@ -138,7 +138,18 @@ pub(super) fn sums<const K: usize>(
     q_mixed: [Pair; K],
     differences: [Pair; K],
 ) -> [Pair; K] {
-    let squares = w.sqr(w.hadamards(w.mul(p_mixed, q_mixed.map(Pair::swapped))));
+    sums_from_crossed(w, model, w.mul(p_mixed, q_mixed.map(Pair::swapped)), differences)
+}
+
+/// The rest of each, from any multiple of ((X + Z)(X' - Z'), (X - Z)(X' + Z')). 2M + 2S.
+#[inline(always)]
+pub(super) fn sums_from_crossed<const K: usize>(
+    w: &Workspace,
+    model: Model,
+    crossed: [Pair; K],
+    differences: [Pair; K],
+) -> [Pair; K] {
+    let squares = w.sqr(w.hadamards(crossed));
     w.mul(model.orient_all(squares), differences.map(Pair::swapped))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use isowalk_kernels::Shape;
 
-use super::arithmetic::{add, double, doubling_roles, multiplication_cost};
+use super::arithmetic::{add, double, doubling_roles, multiplication_cost, sums_from_crossed};
 use super::{Curve, Model};
 use crate::field::{Crew, Fe, Job, Mask, Pair, Table, Var, Work, Workspace};
 
@@ -181,7 +181,7 @@ impl FixedBase {
                     true => Pair::new(mixed.z, w.small(0)),
                     false => Pair::new(w.mul(self.ratios.get(w, i), mixed.z), mixed.x),
                 };
-                w.mul(model.orient(w.sqr(w.hadamard(crossed))), stays.swapped())
+                sums_from_crossed(w, model, [crossed], [stays])[0]
             });
         }
         rungs.finish(w)
