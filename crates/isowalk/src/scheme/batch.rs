@@ -33,6 +33,13 @@ pub fn only<T>(results: Vec<T>) -> T {
     results.into_iter().next().expect("there is one instance")
 }
 
+/// What a batch knows of a group besides its items.
+#[derive(Clone, Copy)]
+pub struct Group {
+    /// The items that need a result. Any after them are padding.
+    pub size: usize,
+}
+
 /// A scheme that runs batches.
 pub trait Batched: Sync {
     /// What computes on one thread, with an instance in each lane or on one instance.
@@ -49,7 +56,7 @@ pub trait Batched: Sync {
         items: impl IntoIterator<Item = Result<I>>,
         work: impl Fn(&Self::Core, &[&I]) -> Vec<Result<O>> + Sync,
     ) -> impl Iterator<Item = Result<O>> {
-        self.batch_by_kind(items, |_| 0, work)
+        self.batch_by_kind(items, |_| 0, move |core, items, _| work(core, items))
     }
 
     /// The same, where only items of one kind can share a group.
@@ -57,7 +64,7 @@ pub trait Batched: Sync {
         &self,
         items: impl IntoIterator<Item = Result<I>>,
         kind: impl Fn(&I) -> usize,
-        work: impl Fn(&Self::Core, &[&I]) -> Vec<Result<O>> + Sync,
+        work: impl Fn(&Self::Core, &[&I], Group) -> Vec<Result<O>> + Sync,
     ) -> impl Iterator<Item = Result<O>> {
         let (mut items, lanes, threads) = (items.into_iter().fuse(), self.lanes(), self.threads());
         let next_wave = move || {
@@ -85,7 +92,7 @@ pub trait Batched: Sync {
                 let padded = group.iter().map(|(_, item)| *item).cycle();
                 let padded = Vec::from_iter(padded.take(if in_lanes { lanes } else { 1 }));
                 let results = match self.core(in_lanes) {
-                    Ok(core) => work(core, &padded),
+                    Ok(core) => work(core, &padded, Group { size: group.len() }),
                     Err(error) => group.iter().map(|_| Err(error.clone())).collect(),
                 };
                 Vec::from_iter(group.iter().map(|(i, _)| *i).zip(results))
@@ -105,14 +112,18 @@ pub trait Batched: Sync {
         items: impl IntoIterator<Item = Result<I>>,
         check: impl Fn(&Self::Core, &[&I]) -> Result<()> + Sync,
     ) -> impl Iterator<Item = Result<I>> {
-        self.batch(items, move |core, group| {
-            let together = check(core, group);
-            let verdict = |item: &I| match (&together, group) {
-                (Ok(()), _) | (_, [_]) => together.clone(),
-                _ => check(self.core(false)?, &[item]),
-            };
-            group.iter().map(|&item| verdict(item).map(|()| item.clone())).collect()
-        })
+        self.batch_by_kind(
+            items,
+            |_| 0,
+            move |core, group, Group { size, .. }| {
+                let together = check(core, group);
+                let verdict = |item: &I| match (&together, group) {
+                    (Ok(()), _) | (_, [_]) => together.clone(),
+                    _ => check(self.core(false)?, &[item]),
+                };
+                group[..size].iter().map(|&item| verdict(item).map(|()| item.clone())).collect()
+            },
+        )
     }
 }
 

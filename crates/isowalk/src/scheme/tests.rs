@@ -1,5 +1,7 @@
 //! Operation counts and inner steps, which show that each option runs its own algorithm.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::action::GroupAction;
 use super::batch::Batched;
 use super::sidh::Sidh;
@@ -161,4 +163,17 @@ fn a_batch_takes_lanes_where_they_pay_and_stops_at_a_failed_generator() {
     });
     assert!(Groups(1).batch(failing, sizes).collect::<crate::Result<Vec<_>>>().is_err());
     assert_eq!(draws, 4);
+}
+
+#[test]
+fn a_failed_group_checks_each_item_again_and_no_padding() {
+    let calls = AtomicUsize::new(0);
+    let check = |(): &(), group: &[&u8]| {
+        calls.fetch_add(1, Ordering::Relaxed);
+        crate::error::ensure!(!group.contains(&&1), InvalidKey, "one");
+        Ok(())
+    };
+    let verdicts = Vec::from_iter(Groups(1).check_batch((0..5).map(Ok), check).map(Result::ok));
+    assert_eq!(verdicts, [Some(0), None, Some(2), Some(3), Some(4)]);
+    assert_eq!(calls.into_inner(), 1 + 5);
 }

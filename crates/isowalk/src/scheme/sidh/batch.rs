@@ -71,7 +71,7 @@ impl Sidh {
         secrets: impl IntoIterator<Item = &'a SecretKey>,
     ) -> Vec<Result<PublicKey>> {
         let secrets = secrets.into_iter().map(|key| self.check_params(&key.params).map(|()| key));
-        let work = |walks: &Walks, secrets: &[&&SecretKey]| {
+        let work = |walks: &Walks, secrets: &[&&SecretKey], _| {
             self.public_keys(walks, secrets.iter().map(|key| **key)).into_iter().map(Ok).collect()
         };
         self.batch_by_kind(secrets, |secret| secret.party as usize, work).collect()
@@ -97,7 +97,7 @@ impl Sidh {
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<SharedSecret>> {
         let pairs = pairs.into_iter().map(|pair| self.check_pair(pair.0, pair.1).map(|()| pair));
-        let work = |walks: &Walks, pairs: &[&(&SecretKey, &PublicKey)]| {
+        let work = |walks: &Walks, pairs: &[&(&SecretKey, &PublicKey)], _| {
             let (scalars, peers): (Vec<_>, Vec<_>) =
                 pairs.iter().map(|(secret, peer)| (secret.as_bytes(), peer.as_bytes())).unzip();
             let shared = walks.shared_js(pairs[0].0.party, &scalars, &peers);
