@@ -4,7 +4,6 @@ use super::{Fe, Workspace};
 
 /// Values of one field, in its engine's own words. In a batch all instances share each value, so
 /// it is held once.
-#[derive(Default)]
 pub struct Table {
     words: Vec<u64>,
     bounds: Vec<u32>,
