@@ -25,12 +25,16 @@ fn tables(params: &Params, design: &Design) {
         measure(|| Party::BOTH.map(|party| drop(sidh.keygen_batch(party, count, &mut SysRng)))).1
     };
     let single = || measure(|| Party::BOTH.map(|party| drop(sidh.keygen(party, &mut SysRng)))).1;
-    let (first, second) = (single(), single());
+    let (early, third) = (single() + single(), single());
     let coordinate = params.p().bits() as usize / 8;
-    assert!(second > 400 * coordinate && first < second / 2, "{name}: {first}, then {second}");
-    let all = first + second + keygen(1) + keygen(1) + keygen(2 * sidh.lanes());
+    assert!(third > 400 * coordinate && early < third / 2, "{name}: {early}, then {third}");
+    // Batches have engines of their own: for one instance, and for lanes.
+    let (alone, in_lanes) = (keygen(1) + keygen(1) + keygen(1), keygen(4 * sidh.lanes()));
+    let built = |bytes| bytes > 400 * coordinate;
+    assert!(built(alone) && built(in_lanes) == (sidh.lanes() > 1), "{name}: {alone}, {in_lanes}");
+    let all = early + third + alone + in_lanes;
     assert!(all < 1 << 20, "{name} with {design:?} keeps {all} bytes");
-    println!("{name} on {}: {second} bytes of tables, {all} in all", sidh.field().backend());
+    println!("{name} on {}: {third} bytes of tables, {all} in all", sidh.field().backend());
 }
 
 #[test]

@@ -103,10 +103,8 @@ pub fn count(
     require!(keys > 0, Limit, "counting takes at least one key");
     let mut tally = Tally { meter: Meter::default(), rows: Vec::new() };
     let scheme = Workload::new(params, &probe::metered(design, &tally.meter))?;
-    // The first two runs build tables that every later one reuses.
-    for _ in 0..2 {
-        scheme.run(0, scheme.main_phases(), &mut tally)?;
-    }
+    // The first run builds tables that every later one reuses.
+    scheme.run(0, scheme.main_phases(), &mut tally)?;
     tally.rows.clear();
     let mut seeds = SeededRng::new(seed, "count");
     for key in 1..=keys {

@@ -66,7 +66,12 @@ pub enum Workload {
 impl Workload {
     pub fn new(params: &AnyParams, design: &Design) -> Result<Self> {
         Ok(match params {
-            AnyParams::Sidh(params) => Self::Sike(Sike::new(params, design)?.into()),
+            AnyParams::Sidh(params) => {
+                // The first run then builds the tables, and all later ones are alike.
+                let sike = Sike::new(params, design)?;
+                sike.sidh().announce_many_keys();
+                Self::Sike(sike.into())
+            }
             AnyParams::Action(params) => {
                 // Counts then repeat, and all the rows of a comparison have the same luck.
                 let scheme =

@@ -133,6 +133,9 @@ impl FixedBase {
     /// The entries that share an inversion, and are in the workspace at once.
     const RUN: usize = 128;
 
+    /// The fewest ladders that save more than the table costs: 8M + 4S a bit against 7M + 2S.
+    pub const BREAK_EVEN: usize = 2;
+
     /// Whether a party's tables may have so many bits in all.
     pub fn fits(shape: &Shape, bits: usize) -> bool {
         bits * (8 * shape.words / shape.instances + size_of::<u64>()) <= Self::MAX_BYTES

@@ -38,6 +38,8 @@ pub fn only<T>(results: Vec<T>) -> T {
 pub struct Group {
     /// The items that need a result. Any after them are padding.
     pub size: usize,
+    /// The groups of its kind, on its core, that each thread has in this wave.
+    pub alike: usize,
 }
 
 /// A scheme that runs batches.
@@ -87,17 +89,23 @@ pub trait Batched: Sync {
             let groups = kinds.flat_map(|same| same.chunks(lanes)).flat_map(|group| {
                 group.chunks(if 2 * group.len().min(each) > lanes { lanes } else { 1 })
             });
-            let run = |group: &&[(usize, &I)]| {
+            // A kind's groups in lanes come before its single ones.
+            let groups = Vec::from_iter(groups);
+            let class = |group: &[(usize, &I)]| (kind(group[0].1), group.len() > 1);
+            let classes = groups.chunk_by(|a, b| class(a) == class(b));
+            let jobs =
+                classes.flat_map(|all| all.iter().map(|&group| (group, all.len() / threads)));
+            let run = |&(group, alike): &(&[(usize, &I)], usize)| {
                 let in_lanes = group.len() > 1;
                 let padded = group.iter().map(|(_, item)| *item).cycle();
                 let padded = Vec::from_iter(padded.take(if in_lanes { lanes } else { 1 }));
                 let results = match self.core(in_lanes) {
-                    Ok(core) => work(core, &padded, Group { size: group.len() }),
+                    Ok(core) => work(core, &padded, Group { size: group.len(), alike }),
                     Err(error) => group.iter().map(|_| Err(error.clone())).collect(),
                 };
                 Vec::from_iter(group.iter().map(|(i, _)| *i).zip(results))
             };
-            for (i, result) in spread(threads, &Vec::from_iter(groups), run).into_iter().flatten() {
+            for (i, result) in spread(threads, &Vec::from_iter(jobs), run).into_iter().flatten() {
                 results[i] = Some(result);
             }
             (!results.is_empty()).then_some(results)

@@ -3,7 +3,7 @@
 //! With several prime powers r, the kernel is also the sum of the groups \[degree/r\](P + \[m mod r\]Q),
 //! whose ladders are short and independent (Cervantes-Vázquez and others 2020, equation 4).
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ctutils::Choice;
@@ -30,8 +30,6 @@ struct Part {
     others: Vec<PrimePower>,
     /// Its basis on the start curve, which the first key generation builds.
     basis: OnceLock<[[Element; 2]; 3]>,
-    /// A table costs more than it saves in one ladder, so the second key generation builds it.
-    used: AtomicBool,
     table: OnceLock<FixedBase>,
 }
 
@@ -43,6 +41,8 @@ pub struct Ladders {
     /// As in `Route`.
     shared: bool,
     parts: Vec<Part>,
+    /// How often they have run. Tables are built once the runs without them have forgone their cost.
+    runs: AtomicUsize,
 }
 
 impl Ladders {
@@ -56,12 +56,18 @@ impl Ladders {
                 bits: (value - 1u8).bits().min(bits) as usize,
                 others: factors.iter().filter(|power| !own.contains(power)).copied().collect(),
                 basis: OnceLock::new(),
-                used: AtomicBool::new(false),
                 table: OnceLock::new(),
             }
         };
         let parts = factors.chunks(if split { 1 } else { factors.len() }).map(part).collect();
-        Arc::new(Self { model, is_fixed, shared, parts })
+        Arc::new(Self { model, is_fixed, shared, parts, runs: AtomicUsize::new(0) })
+    }
+
+    /// So many runs are to come. If that is enough to pay for the tables, the first one builds them.
+    pub fn announce(&self, runs: usize) {
+        if runs >= FixedBase::BREAK_EVEN {
+            self.runs.fetch_max(FixedBase::BREAK_EVEN, Ordering::Relaxed);
+        }
     }
 
     /// One generator for each part, on the curve with this ladder constant. Each instance has a scalar.
@@ -79,6 +85,9 @@ impl Ladders {
         }
         let inputs =
             Vec::from_iter(basis.iter().flat_map(|point| point.handles()).chain([constant]));
+        let with_tables = self.is_fixed
+            && FixedBase::fits(w.field().shape(), self.parts.iter().map(|part| part.bits).sum())
+            && self.runs.fetch_add(1, Ordering::Relaxed) >= FixedBase::BREAK_EVEN;
         let each = self.parts.len().div_ceil(helpers + 1);
         let job = |first: usize| {
             let ladders = self.clone();
@@ -86,7 +95,9 @@ impl Ladders {
             let work = move |w: &Workspace, inputs: &[Fe]| {
                 let basis = [0, 2, 4].map(|i| Pair::new(inputs[i], inputs[i + 1]));
                 let climb = |part: &Part| {
-                    w.keep(|| ladders.climb(w, part, inputs[6], basis, part.bits(&scalars)))
+                    w.keep(|| {
+                        ladders.climb(w, (part, with_tables), inputs[6], basis, part.bits(&scalars))
+                    })
                 };
                 ladders.parts[first..]
                     .iter()
@@ -104,7 +115,7 @@ impl Ladders {
     fn climb(
         &self,
         w: &Workspace,
-        part: &Part,
+        (part, with_table): (&Part, bool),
         constant: Fe,
         basis: [Pair; 3],
         bits: impl Iterator<Item = Mask>,
@@ -117,8 +128,7 @@ impl Ladders {
         let cleared = || basis.map(|point| clear(point).handles().map(|value| w.save(value)));
         let basis = cached(&part.basis, cleared).each_ref();
         let basis = basis.map(|[x, z]| Pair::new(w.load(x), w.load(z)));
-        let all_bits = self.parts.iter().map(|part| part.bits).sum();
-        if part.used.swap(true, Ordering::Relaxed) && FixedBase::fits(w.field().shape(), all_bits) {
+        if with_table {
             let table = || FixedBase::new_vartime(w, curve, basis[1], part.bits);
             return cached(&part.table, table).ladder(w, self.model, basis, bits);
         }

@@ -24,7 +24,7 @@ use shake::digest::{ExtendableOutput, Update};
 use zeroize::Zeroizing;
 
 use super::SharedSecret;
-use super::batch::{Batched, only};
+use super::batch::only;
 use super::random::draw;
 use super::sidh::Sidh;
 pub use super::sidh::{KeyPair, PublicKey};
@@ -145,7 +145,8 @@ impl Sike {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<Vec<KeyPair<SecretKey>>> {
         let secrets = iter::repeat_with(|| self.draw_secret(rng)).take(count);
-        self.0.batch(secrets, |walks, secrets| self.key_pairs(walks, secrets)).collect()
+        let work = |walks: &Walks, secrets: &[&_]| self.key_pairs(walks, secrets);
+        self.0.batch_with_images(secrets, |_| Party::Bob, work).collect()
     }
 
     /// [`Sike::decode_public`] of each key.
@@ -162,7 +163,8 @@ impl Sike {
         keys: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Vec<Result<SecretKey>> {
         let keys = keys.into_iter().map(|bytes| self.read_secret(bytes.as_ref()));
-        self.0.batch(keys, |walks, keys| self.check_secrets(walks, keys)).collect()
+        let work = |walks: &Walks, keys: &[&_]| self.check_secrets(walks, keys);
+        self.0.batch_with_images(keys, |_| Party::Bob, work).collect()
     }
 
     /// [`Sike::encaps`] to each key.
@@ -172,7 +174,8 @@ impl Sike {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Vec<Result<Sealed>> {
         let messages = keys.into_iter().map(|public| self.draw_message(public, rng));
-        self.0.batch(messages, |walks, messages| self.seal(walks, messages)).collect()
+        let work = |walks: &Walks, messages: &[&_]| self.seal(walks, messages);
+        self.0.batch_with_images(messages, |_| Party::Alice, work).collect()
     }
 
     /// [`Sike::decaps`] of each secret and its ciphertext.
@@ -182,7 +185,8 @@ impl Sike {
     ) -> Vec<Result<SharedSecret>> {
         let pairs =
             pairs.into_iter().map(|(secret, bytes)| self.check_ciphertext(secret, bytes.as_ref()));
-        self.0.batch(pairs, |walks, pairs| self.open(walks, pairs)).collect()
+        let work = |walks: &Walks, pairs: &[&_]| self.open(walks, pairs);
+        self.0.batch_with_images(pairs, |_| Party::Alice, work).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::action::GroupAction;
-use super::batch::Batched;
+use super::batch::{Batched, Group};
 use super::sidh::Sidh;
 use super::validate;
 use crate::curve::{Curve, FixedBase, basis_in_model, three_point_ladder};
@@ -19,7 +19,8 @@ fn count_bob(preset: &str, design: &Design) -> [[u32; 2]; 2] {
     let counter = Counter::new(params.p());
     let sidh = Sidh::over(counter.field.clone(), &params, design, Threads::ONE).unwrap();
     let keygen = |party| sidh.keygen(party, &mut SeededRng::new(b"counts", "")).unwrap();
-    let [_, alice, bob] = [Party::Bob, Party::Alice, Party::Bob].map(keygen);
+    sidh.announce_many_keys();
+    let [alice, bob] = Party::BOTH.map(keygen);
     [
         counter.count(|| keygen(Party::Bob)),
         counter.count(|| sidh.derive(&bob.secret, &alice.public)),
@@ -104,6 +105,22 @@ fn a_table_has_its_stated_cost_and_saving() {
     }
 }
 
+#[test]
+fn a_table_is_built_by_the_third_key_or_by_a_batch_that_pays_for_it() {
+    let params = Params::preset("sikep434").unwrap();
+    let counter = Counter::new(params.p());
+    let products = |batches: &[usize]| {
+        let sidh = Sidh::over(counter.field.clone(), &params, &Design::default(), Threads::ONE);
+        let (sidh, rng) = (sidh.unwrap(), || SeededRng::new(b"counts", ""));
+        let batch = |&size| counter.count(|| sidh.keygen_batch(Party::Bob, size, &mut rng()))[0];
+        Vec::from_iter(batches.iter().map(batch))
+    };
+    let plain = products(&[1])[0];
+    let (table, fast) = (7 * 217, plain - 4 * 217);
+    assert_eq!(products(&[1; 4]), [plain, plain, table + fast, fast]);
+    assert_eq!(products(&[2, 1]), [table + 2 * fast, fast]);
+}
+
 /// Otherwise each would be checked again alone, with the same verdict.
 #[test]
 fn valid_keys_pass_together_in_lanes() {
@@ -163,6 +180,18 @@ fn a_batch_takes_lanes_where_they_pay_and_stops_at_a_failed_generator() {
     });
     assert!(Groups(1).batch(failing, sizes).collect::<crate::Result<Vec<_>>>().is_err());
     assert_eq!(draws, 4);
+}
+
+#[test]
+fn a_group_knows_how_many_like_it_each_thread_has() {
+    let alike = |(): &(), items: &[&usize], group: Group| vec![Ok(group.alike); items.len()];
+    // Two groups in lanes and three single ones, then one in lanes of another kind.
+    let kinds = [vec![Ok(0); 19], vec![Ok(1); 8]].concat();
+    for (threads, [two, three, one]) in [(1, [2, 3, 1]), (2, [1, 1, 0])] {
+        let groups = Groups(threads);
+        let all = Vec::from_iter(groups.batch_by_kind(kinds.clone(), |&k| k, alike).flatten());
+        assert_eq!(all, [vec![two; 16], vec![three; 3], vec![one; 8]].concat());
+    }
 }
 
 #[test]

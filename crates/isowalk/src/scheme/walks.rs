@@ -62,6 +62,11 @@ impl Walks {
         self.plan.routes[party as usize][phase].chain.walk((w, crew), curve, &generators, points)
     }
 
+    /// So many calls of `images` are to come, which may pay for the party's tables.
+    pub fn announce_images(&self, party: Party, calls: usize) {
+        self.sides[party as usize].ladders[0].announce(calls);
+    }
+
     /// The encoded images of the other party's basis.
     pub fn images(&self, party: Party, scalars: &[&[u8]]) -> Vec<Bytes> {
         let (w, model) = (Workspace::new(&self.field), self.plan.model);

@@ -6,7 +6,7 @@ use rand_core::TryCryptoRng;
 
 use super::{KeyPair, PublicKey, SecretKey, Sidh};
 use crate::isogeny::Threads;
-use crate::scheme::batch::{Batched, cached};
+use crate::scheme::batch::{Batched, Group, cached};
 use crate::scheme::walks::Walks;
 use crate::scheme::{SharedSecret, validate};
 use crate::{Party, Result};
@@ -62,7 +62,7 @@ impl Sidh {
             let keys = self.public_keys(walks, secrets.iter().copied()).into_iter().zip(secrets);
             keys.map(|(public, &secret)| Ok(KeyPair { secret: secret.clone(), public })).collect()
         };
-        self.batch(secrets, work).collect()
+        self.batch_with_images(secrets, |_| party, work).collect()
     }
 
     /// The public key of each secret.
@@ -71,10 +71,10 @@ impl Sidh {
         secrets: impl IntoIterator<Item = &'a SecretKey>,
     ) -> Vec<Result<PublicKey>> {
         let secrets = secrets.into_iter().map(|key| self.check_params(&key.params).map(|()| key));
-        let work = |walks: &Walks, secrets: &[&&SecretKey], _| {
+        let work = |walks: &Walks, secrets: &[&&SecretKey]| {
             self.public_keys(walks, secrets.iter().map(|key| **key)).into_iter().map(Ok).collect()
         };
-        self.batch_by_kind(secrets, |secret| secret.party as usize, work).collect()
+        self.batch_with_images(secrets, |secret| secret.party, work).collect()
     }
 
     /// [`Sidh::decode_public`] of each key.
@@ -104,6 +104,21 @@ impl Sidh {
             shared.into_iter().map(SharedSecret).map(Ok).collect()
         };
         self.batch_by_kind(pairs, |(secret, _)| secret.party as usize, work).collect()
+    }
+
+    /// A batch whose `work` calls `Walks::images` once, for its items' party. Threads that need a table
+    /// at the same time each build it, so it must pay on each.
+    pub(in crate::scheme) fn batch_with_images<I: Sync, O: Send>(
+        &self,
+        items: impl IntoIterator<Item = Result<I>>,
+        party: impl Fn(&I) -> Party + Copy + Sync,
+        work: impl Fn(&Walks, &[&I]) -> Vec<Result<O>> + Sync,
+    ) -> impl Iterator<Item = Result<O>> {
+        let work = move |walks: &Walks, items: &[&I], group: Group| {
+            walks.announce_images(party(items[0]), group.alike);
+            work(walks, items)
+        };
+        self.batch_by_kind(items, move |item| party(item) as usize, work)
     }
 
     /// Of secrets of one party.

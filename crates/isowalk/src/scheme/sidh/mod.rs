@@ -129,6 +129,12 @@ impl Sidh {
         })
     }
 
+    /// Has each party's next key generation build its tables. For measurement only.
+    #[doc(hidden)]
+    pub fn announce_many_keys(&self) {
+        Party::BOTH.into_iter().for_each(|party| self.walks.announce_images(party, usize::MAX));
+    }
+
     /// The design with each option as it was resolved.
     pub fn design(&self) -> Design {
         Design {
