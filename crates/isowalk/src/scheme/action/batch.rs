@@ -4,6 +4,7 @@ use std::iter;
 
 use rand_core::TryCryptoRng;
 
+use super::group_action::draw_seed;
 use super::walker::{Task, Walker};
 use super::{Ctidh, GroupAction, KeyPair, PublicKey, SecretKey};
 use crate::Result;
@@ -207,9 +208,7 @@ impl Ctidh {
         secrets: &[&SecretKey],
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<Vec<(SharedSecret, Vec<Attempt>)>> {
-        let task = |secret| {
-            Ok(Task { seed: super::group_action::draw_seed(rng)?, ..self.task(&[secret], None)? })
-        };
+        let task = |secret| self.task_with_seed(&[secret], None, || draw_seed(rng));
         let tasks = secrets.iter().copied().map(task).collect::<Result<Vec<_>>>()?;
         self.core(tasks.len() > 1)?.run(&Vec::from_iter(&tasks), &self.scale[0])
     }

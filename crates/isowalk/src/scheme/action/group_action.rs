@@ -320,12 +320,22 @@ impl GroupAction {
         secrets: &[&SecretKey],
         peer: Option<&'a PublicKey>,
     ) -> Result<Task<'a>> {
+        self.task_with_seed(secrets, peer, || self.seed(&secrets[0].exponents))
+    }
+
+    /// The same with a seed of the caller's, which is drawn only if the keys fit.
+    pub(super) fn task_with_seed<'a>(
+        &'a self,
+        secrets: &[&SecretKey],
+        peer: Option<&'a PublicKey>,
+        seed: impl FnOnce() -> Result<Zeroizing<Vec<u8>>>,
+    ) -> Result<Task<'a>> {
         peer.map_or(Ok(()), |peer| self.check_peer(peer))?;
         secrets.iter().try_for_each(|secret| self.check_params(&secret.params))?;
         Ok(Task {
             start: peer.map_or(self.params.start_curve(), |peer| &peer.a),
             lists: secrets.iter().map(|secret| secret.exponents.clone()).collect(),
-            seed: self.seed(&secrets[0].exponents)?,
+            seed: seed()?,
         })
     }
 
