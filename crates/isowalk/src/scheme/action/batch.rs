@@ -1,11 +1,9 @@
 //! Batches of CSIDH and CTIDH.
 
-use std::iter;
-
 use rand_core::TryCryptoRng;
 
 use super::group_action::draw_seed;
-use super::walker::{Task, Walker};
+use super::walker::Walker;
 use super::{Ctidh, GroupAction, KeyPair, PublicKey, SecretKey};
 use crate::Result;
 use crate::isogeny::Attempt;
@@ -69,27 +67,7 @@ impl GroupAction {
         count: usize,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<Vec<KeyPair>> {
-        let (mut all, mut rejected) = (Vec::new(), 0);
-        // Only as many draws as keys are missing, so the generator ends where single calls leave it.
-        while all.len() < count {
-            let draw = || {
-                let secret = self.draw_secret(rng)?;
-                Ok((self.task(&[&secret], None)?, secret))
-            };
-            let draws = iter::repeat_with(draw).take(count - all.len());
-            let pairs = self.batch(draws, |walker, group| {
-                let results = self.act_each(walker, group.iter().map(|(task, _)| task));
-                let pair = |raw, secret: &SecretKey| KeyPair {
-                    public: self.publish(raw),
-                    secret: secret.clone(),
-                };
-                results.zip(group).map(|(raw, (_, secret))| Ok(pair(raw?, secret))).collect()
-            });
-            for keys in pairs {
-                all.extend(self.accept(keys?, &mut rejected)?);
-            }
-        }
-        Ok(all)
+        self.actor_vartime().keygen_batch(count, rng)
     }
 
     /// The public key of each secret.
@@ -97,7 +75,7 @@ impl GroupAction {
         &self,
         secrets: impl IntoIterator<Item = &'a SecretKey>,
     ) -> Vec<Result<PublicKey>> {
-        self.act_batch(secrets.into_iter().map(|secret| (secret, None)), |raw| self.publish(raw))
+        self.actor_vartime().public_key_batch(secrets)
     }
 
     /// [`GroupAction::derive_vartime`] of each secret and its peer's key.
@@ -105,7 +83,7 @@ impl GroupAction {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<SharedSecret>> {
-        self.act_batch(with_peers(pairs), |raw| self.shared_from_raw(&raw))
+        self.actor_vartime().derive_batch(pairs)
     }
 
     /// [`GroupAction::derive_raw_vartime`] of each.
@@ -113,7 +91,7 @@ impl GroupAction {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<SharedSecret>> {
-        self.act_batch(with_peers(pairs), |raw| raw)
+        self.actor_vartime().derive_raw_batch(pairs)
     }
 
     /// [`GroupAction::blind_vartime`] of each factor and its key.
@@ -121,39 +99,8 @@ impl GroupAction {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<PublicKey>> {
-        self.act_batch(with_peers(pairs), |raw| self.publish(raw))
+        self.actor_vartime().blind_batch(pairs)
     }
-
-    fn act_batch<'a, O: Send>(
-        &self,
-        pairs: impl Iterator<Item = (&'a SecretKey, Option<&'a PublicKey>)>,
-        finish: impl Fn(SharedSecret) -> O + Sync,
-    ) -> Vec<Result<O>> {
-        let tasks = pairs.map(|(secret, peer)| self.task(&[secret], peer));
-        let work = |walker: &Walker, tasks: &[&Task]| {
-            self.act_each(walker, tasks.iter().copied()).map(|raw| raw.map(&finish)).collect()
-        };
-        self.batch(tasks, work).collect()
-    }
-
-    fn act_each<'a>(
-        &self,
-        walker: &Walker,
-        tasks: impl Iterator<Item = &'a Task<'a>>,
-    ) -> impl Iterator<Item = Result<SharedSecret>> {
-        let tasks = Vec::from_iter(tasks);
-        let results = match walker.run(&tasks, &self.scale[0]) {
-            Ok(results) => Vec::from_iter(results.into_iter().map(|(raw, _)| Ok(raw))),
-            Err(error) => vec![Err(error); tasks.len()],
-        };
-        results.into_iter()
-    }
-}
-
-fn with_peers<'a>(
-    pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
-) -> impl Iterator<Item = (&'a SecretKey, Option<&'a PublicKey>)> {
-    pairs.into_iter().map(|(secret, peer)| (secret, Some(peer)))
 }
 
 /// [Batches](crate#batches), in constant time. The instances of a group run in lockstep, each with
@@ -165,7 +112,7 @@ impl Ctidh {
         count: usize,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<Vec<KeyPair>> {
-        self.keygen_batch_vartime(count, rng)
+        self.actor().keygen_batch(count, rng)
     }
 
     /// The public key of each secret.
@@ -173,7 +120,7 @@ impl Ctidh {
         &self,
         secrets: impl IntoIterator<Item = &'a SecretKey>,
     ) -> Vec<Result<PublicKey>> {
-        self.public_key_batch_vartime(secrets)
+        self.actor().public_key_batch(secrets)
     }
 
     /// [`Ctidh::derive`] of each secret and its peer's key.
@@ -181,7 +128,7 @@ impl Ctidh {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<SharedSecret>> {
-        self.derive_batch_vartime(pairs)
+        self.actor().derive_batch(pairs)
     }
 
     /// [`Ctidh::derive_raw`] of each.
@@ -189,7 +136,7 @@ impl Ctidh {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<SharedSecret>> {
-        self.derive_raw_batch_vartime(pairs)
+        self.actor().derive_raw_batch(pairs)
     }
 
     /// [`Ctidh::blind`] of each factor and its key.
@@ -197,7 +144,7 @@ impl Ctidh {
         &self,
         pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
     ) -> Vec<Result<PublicKey>> {
-        self.blind_batch_vartime(pairs)
+        self.actor().blind_batch(pairs)
     }
 
     /// The curve of each secret's public key, and all that its action reveals, with the points drawn

@@ -18,7 +18,7 @@ use crate::error::{ensure, error};
 use crate::field::Field;
 use crate::isogeny::Formulas;
 use crate::scheme::SharedSecret;
-use crate::scheme::batch::{only, usable_threads};
+use crate::scheme::batch::usable_threads;
 use crate::scheme::random::draw;
 use crate::scheme::scalar::MAX_DRAWS;
 use crate::{ActionParams, Design, Result, Scheme};
@@ -177,22 +177,22 @@ impl GroupAction {
 
     /// Draws a uniform secret, and draws again if its public key is the start curve.
     pub fn keygen_vartime(&self, rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<KeyPair> {
-        self.keygen_batch_vartime(1, rng).map(only)
+        self.actor_vartime().keygen(rng)
     }
 
     /// The public key of a secret.
     pub fn public_key_vartime(&self, secret: &SecretKey) -> Result<PublicKey> {
-        Ok(self.publish(self.run(self.task(&[secret], None)?)?))
+        self.actor_vartime().public_key(secret)
     }
 
     /// The shared value: for CSIDH the raw one, and for CTIDH its hash.
     pub fn derive_vartime(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
-        Ok(self.shared_from_raw(&self.derive_raw_vartime(secret, peer)?))
+        self.actor_vartime().derive(secret, peer)
     }
 
     /// The shared curve, encoded as a public key is.
     pub fn derive_raw_vartime(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
-        self.run(self.task(&[secret], Some(peer))?)
+        self.actor_vartime().derive_raw(secret, peer)
     }
 
     /// For CTIDH, SHAKE256 of a raw value, in as many bytes. For CSIDH, that value itself.
@@ -206,7 +206,7 @@ impl GroupAction {
 
     /// A public key that `factor` has acted on. The result is taken to be public.
     pub fn blind_vartime(&self, factor: &SecretKey, key: &PublicKey) -> Result<PublicKey> {
-        Ok(self.publish(self.derive_raw_vartime(factor, key)?))
+        self.actor_vartime().blind(factor, key)
     }
 
     /// The shared curve that `factor` has acted on too, with no hash.
@@ -216,7 +216,7 @@ impl GroupAction {
         secret: &SecretKey,
         peer: &PublicKey,
     ) -> Result<SharedSecret> {
-        self.run(self.task(&[secret, factor], Some(peer))?)
+        self.actor_vartime().blind_dh(factor, secret, peer)
     }
 
     /// The A that public `exponents` lead to from a curve, by default the start curve. Missing ones are
@@ -235,7 +235,8 @@ impl GroupAction {
             self.walker.check_curves_vartime(&[a])?;
         }
         let (start, seed) = (curve.unwrap_or(self.params.start_curve()), self.seed(&exponents)?);
-        Ok(self.publish(self.run(Task { start, lists: vec![exponents], seed })?).a)
+        let raw = self.actor_vartime().act(Task { start, lists: vec![exponents], seed })?;
+        Ok(self.publish(raw).a)
     }
 
     fn padded(&self, exponents: &[i32]) -> Result<Exponents> {
@@ -337,10 +338,6 @@ impl GroupAction {
             lists: secrets.iter().map(|secret| secret.exponents.clone()).collect(),
             seed: seed()?,
         })
-    }
-
-    fn run(&self, task: Task) -> Result<SharedSecret> {
-        Ok(only(self.walker.run(&[&task], &self.scale[0])?).0)
     }
 }
 

@@ -17,6 +17,7 @@
 //! # Ok::<(), isowalk::Error>(())
 //! ```
 
+mod actor;
 mod batch;
 mod exponents;
 mod group_action;
@@ -78,32 +79,31 @@ macro_rules! scheme {
 scheme!(Csidh, "csidh-512");
 scheme!(Ctidh, "ctidh-512");
 
-// With CTIDH's parameters, the functions that these call run in constant time.
 impl Ctidh {
     /// Draws a uniform secret whose public key is not the start curve.
     pub fn keygen(&self, rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<KeyPair> {
-        self.keygen_vartime(rng)
+        self.actor().keygen(rng)
     }
 
     /// The public key of a secret.
     pub fn public_key(&self, secret: &SecretKey) -> Result<PublicKey> {
-        self.public_key_vartime(secret)
+        self.actor().public_key(secret)
     }
 
     /// highctidh's `dh`: SHAKE256 of [`Ctidh::derive_raw`], as long as a public key.
     pub fn derive(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
-        self.derive_vartime(secret, peer)
+        self.actor().derive(secret, peer)
     }
 
     /// The shared curve, encoded as a public key is.
     pub fn derive_raw(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
-        self.derive_raw_vartime(secret, peer)
+        self.actor().derive_raw(secret, peer)
     }
 
     /// highctidh's `blind`: a public key that `factor` has acted on. The result is taken to be
     /// public, so use [`Ctidh::derive_raw`] where it is a secret.
     pub fn blind(&self, factor: &SecretKey, key: &PublicKey) -> Result<PublicKey> {
-        self.blind_vartime(factor, key)
+        self.actor().blind(factor, key)
     }
 
     /// highctidh's `blind_dh`: the shared curve that `factor` has acted on too, with no hash.
@@ -113,6 +113,6 @@ impl Ctidh {
         secret: &SecretKey,
         peer: &PublicKey,
     ) -> Result<SharedSecret> {
-        self.blind_dh_vartime(factor, secret, peer)
+        self.actor().blind_dh(factor, secret, peer)
     }
 }

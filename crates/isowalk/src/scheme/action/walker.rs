@@ -22,6 +22,9 @@ pub struct Task<'a> {
     pub seed: Zeroizing<Vec<u8>>,
 }
 
+/// The encoding of a task's last curve's A times a scale, and CTIDH's attempts.
+pub type Outcome = (SharedSecret, Vec<Attempt>);
+
 enum Walk {
     Csidh(CsidhWalk),
     Ctidh(CtidhWalk),
@@ -69,29 +72,40 @@ impl Walker {
         Ok(())
     }
 
-    /// For each task, the encoding of its last curve's A times `scale`, and CTIDH's attempts.
-    pub fn run(
+    /// CTIDH, in constant time. The parameters are CTIDH's.
+    pub fn run(&self, tasks: &[&Task], scale: &BigUint) -> Result<Vec<Outcome>> {
+        let Walk::Ctidh(walk) = &self.walk else { unreachable!("CSIDH has no constant time") };
+        let mut streams = Vec::from_iter(tasks.iter().map(|t| SeededRng::new(&t.seed, "points")));
+        self.run_lists(tasks, scale, |w, curve, keys| {
+            let random = |coins: &mut [u64]| self.draw_round(w, &mut streams, coins);
+            walk.act((w, self.params.group()), curve, keys, random).ok_or_else(|| {
+                error!(Random, "the random points gave no kernel in hundreds of rounds")
+            })
+        })
+    }
+
+    /// Either scheme.
+    pub fn run_vartime(&self, tasks: &[&Task], scale: &BigUint) -> Result<Vec<Outcome>> {
+        let Walk::Csidh(walk) = &self.walk else { return self.run(tasks, scale) };
+        self.run_lists(tasks, scale, |w, curve, keys| {
+            Ok((walk.act_vartime(w, self.params.group(), curve, &mut keys[0]), vec![Vec::new()]))
+        })
+    }
+
+    /// `act` applies one list of each task.
+    fn run_lists(
         &self,
         tasks: &[&Task],
         scale: &BigUint,
-    ) -> Result<Vec<(SharedSecret, Vec<Attempt>)>> {
-        let (w, group) = (&Workspace::new(&self.field), self.params.group());
+        mut act: impl FnMut(&Workspace, Curve, &mut [Exponents]) -> Result<(Curve, Vec<Vec<Attempt>>)>,
+    ) -> Result<Vec<Outcome>> {
+        let w = &Workspace::new(&self.field);
         assert_eq!(tasks.len(), w.instances());
-        let mut streams = Vec::from_iter(tasks.iter().map(|t| SeededRng::new(&t.seed, "points")));
         let mut attempts = vec![Vec::new(); tasks.len()];
         let mut curve = Curve::in_model(w, self.model, w.constants(tasks.iter().map(|t| t.start)));
         for list in 0..tasks[0].lists.len() {
             let mut keys = Vec::from_iter(tasks.iter().map(|task| task.lists[list].clone()));
-            match &self.walk {
-                Walk::Csidh(walk) => curve = walk.act_vartime(w, group, curve, &mut keys[0]),
-                Walk::Ctidh(walk) => {
-                    let random = |coins: &mut [u64]| self.draw_round(w, &mut streams, coins);
-                    (curve, attempts) =
-                        walk.act((w, group), curve, &mut keys, random).ok_or_else(|| {
-                            error!(Random, "the random points gave no kernel in hundreds of rounds")
-                        })?;
-                }
-            }
+            (curve, attempts) = act(w, curve, &mut keys)?;
         }
         let scale = w.constant(std::slice::from_ref(scale));
         let encoded = w.encode_each(&[w.mul(w.affine(curve.coefficient(w)), scale)]);

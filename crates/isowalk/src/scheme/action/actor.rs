@@ -1,0 +1,149 @@
+//! The operations on a secret, written once over the function that walks. Only that function may
+//! branch on a secret, and [`Ctidh`] gives one that does not.
+
+use std::iter;
+
+use num_bigint::BigUint;
+use rand_core::TryCryptoRng;
+
+use super::walker::{Outcome, Task, Walker};
+use super::{Ctidh, GroupAction, KeyPair, PublicKey, SecretKey};
+use crate::Result;
+use crate::scheme::SharedSecret;
+use crate::scheme::batch::{Batched, only};
+
+/// Its methods are documented on [`GroupAction`].
+pub(super) struct Actor<'s> {
+    scheme: &'s GroupAction,
+    run: fn(&Walker, &[&Task], &BigUint) -> Result<Vec<Outcome>>,
+}
+
+impl GroupAction {
+    pub(super) fn actor_vartime(&self) -> Actor<'_> {
+        Actor { scheme: self, run: Walker::run_vartime }
+    }
+}
+
+impl Ctidh {
+    pub(super) fn actor(&self) -> Actor<'_> {
+        Actor { scheme: self, run: Walker::run }
+    }
+}
+
+impl Actor<'_> {
+    pub fn keygen(&self, rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<KeyPair> {
+        self.keygen_batch(1, rng).map(only)
+    }
+
+    pub fn public_key(&self, secret: &SecretKey) -> Result<PublicKey> {
+        Ok(self.scheme.publish(self.act(self.scheme.task(&[secret], None)?)?))
+    }
+
+    pub fn derive(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
+        Ok(self.scheme.shared_from_raw(&self.derive_raw(secret, peer)?))
+    }
+
+    pub fn derive_raw(&self, secret: &SecretKey, peer: &PublicKey) -> Result<SharedSecret> {
+        self.act(self.scheme.task(&[secret], Some(peer))?)
+    }
+
+    pub fn blind(&self, factor: &SecretKey, key: &PublicKey) -> Result<PublicKey> {
+        Ok(self.scheme.publish(self.derive_raw(factor, key)?))
+    }
+
+    pub fn blind_dh(
+        &self,
+        factor: &SecretKey,
+        secret: &SecretKey,
+        peer: &PublicKey,
+    ) -> Result<SharedSecret> {
+        self.act(self.scheme.task(&[secret, factor], Some(peer))?)
+    }
+
+    pub fn act(&self, task: Task) -> Result<SharedSecret> {
+        only(self.act_each(&self.scheme.walker, &[&task]))
+    }
+
+    pub fn keygen_batch(
+        &self,
+        count: usize,
+        rng: &mut (impl TryCryptoRng + ?Sized),
+    ) -> Result<Vec<KeyPair>> {
+        let (scheme, mut all, mut rejected) = (self.scheme, Vec::new(), 0);
+        // Only as many draws as keys are missing, so the generator ends where single calls leave it.
+        while all.len() < count {
+            let draw = || {
+                let secret = scheme.draw_secret(rng)?;
+                Ok((scheme.task(&[&secret], None)?, secret))
+            };
+            let draws = iter::repeat_with(draw).take(count - all.len());
+            let pairs = scheme.batch(draws, |walker, group| {
+                let tasks = Vec::from_iter(group.iter().map(|(task, _)| task));
+                let results = self.act_each(walker, &tasks).into_iter();
+                let pair = |raw, secret: &SecretKey| KeyPair {
+                    public: scheme.publish(raw),
+                    secret: secret.clone(),
+                };
+                results.zip(group).map(|(raw, (_, secret))| Ok(pair(raw?, secret))).collect()
+            });
+            for keys in pairs {
+                all.extend(scheme.accept(keys?, &mut rejected)?);
+            }
+        }
+        Ok(all)
+    }
+
+    pub fn public_key_batch<'a>(
+        &self,
+        secrets: impl IntoIterator<Item = &'a SecretKey>,
+    ) -> Vec<Result<PublicKey>> {
+        let pairs = secrets.into_iter().map(|secret| (secret, None));
+        self.act_batch(pairs, |raw| self.scheme.publish(raw))
+    }
+
+    pub fn derive_batch<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
+    ) -> Vec<Result<SharedSecret>> {
+        self.act_batch(with_peers(pairs), |raw| self.scheme.shared_from_raw(&raw))
+    }
+
+    pub fn derive_raw_batch<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
+    ) -> Vec<Result<SharedSecret>> {
+        self.act_batch(with_peers(pairs), |raw| raw)
+    }
+
+    pub fn blind_batch<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
+    ) -> Vec<Result<PublicKey>> {
+        self.act_batch(with_peers(pairs), |raw| self.scheme.publish(raw))
+    }
+
+    fn act_batch<'a, O: Send>(
+        &self,
+        pairs: impl Iterator<Item = (&'a SecretKey, Option<&'a PublicKey>)>,
+        finish: impl Fn(SharedSecret) -> O + Sync,
+    ) -> Vec<Result<O>> {
+        let tasks = pairs.map(|(secret, peer)| self.scheme.task(&[secret], peer));
+        let work = |walker: &Walker, tasks: &[&Task]| {
+            self.act_each(walker, tasks).into_iter().map(|raw| raw.map(&finish)).collect()
+        };
+        self.scheme.batch(tasks, work).collect()
+    }
+
+    fn act_each(&self, walker: &Walker, tasks: &[&Task]) -> Vec<Result<SharedSecret>> {
+        match (self.run)(walker, tasks, &self.scheme.scale[0]) {
+            Ok(outcomes) => outcomes.into_iter().map(|(raw, _)| Ok(raw)).collect(),
+            Err(error) => vec![Err(error); tasks.len()],
+        }
+    }
+}
+
+fn with_peers<'a>(
+    pairs: impl IntoIterator<Item = (&'a SecretKey, &'a PublicKey)>,
+) -> impl Iterator<Item = (&'a SecretKey, Option<&'a PublicKey>)> {
+    pairs.into_iter().map(|(secret, peer)| (secret, Some(peer)))
+}
