@@ -8,6 +8,7 @@ use isowalk::{Party, Result, SysRng};
 
 use crate::Timings;
 use crate::error::require;
+use crate::phase;
 
 /// The most items in a batch that is timed, whose keys are all in memory.
 const MAX_BATCH: u32 = 1_000_000;
@@ -28,14 +29,14 @@ pub enum Budget {
 pub fn bench(sike: &Sike, budget: Budget, progress: impl FnMut(f64)) -> Result<Timings> {
     let sidh = sike.sidh();
     rounds(budget, progress, |timings| {
-        let alice = timings.time("keygen_alice", || sidh.keygen(Party::Alice, &mut SysRng))?;
-        let bob = timings.time("keygen_bob", || sidh.keygen(Party::Bob, &mut SysRng))?;
-        timings.time("derive_alice", || sidh.derive(&alice.secret, &bob.public))?;
-        timings.time("derive_bob", || sidh.derive(&bob.secret, &alice.public))?;
-        let keys = timings.time("keygen", || sike.keygen(&mut SysRng))?;
-        let sealed = timings.time("encaps", || sike.encaps(&keys.public, &mut SysRng))?;
-        timings.time("decaps", || sike.decaps(&keys.secret, &sealed.ciphertext))?;
-        timings.time("validate", || sike.decode_public(keys.public.as_bytes()))?;
+        let alice = timings.time(phase::KEYGEN_ALICE, || sidh.keygen(Party::Alice, &mut SysRng))?;
+        let bob = timings.time(phase::KEYGEN_BOB, || sidh.keygen(Party::Bob, &mut SysRng))?;
+        timings.time(phase::DERIVE_ALICE, || sidh.derive(&alice.secret, &bob.public))?;
+        timings.time(phase::DERIVE_BOB, || sidh.derive(&bob.secret, &alice.public))?;
+        let keys = timings.time(phase::KEYGEN, || sike.keygen(&mut SysRng))?;
+        let sealed = timings.time(phase::ENCAPS, || sike.encaps(&keys.public, &mut SysRng))?;
+        timings.time(phase::DECAPS, || sike.decaps(&keys.secret, &sealed.ciphertext))?;
+        timings.time(phase::VALIDATE, || sike.decode_public(keys.public.as_bytes()))?;
         Ok(())
     })
 }
@@ -50,8 +51,8 @@ pub fn bench_action(
     let mut peer = scheme.keygen_vartime(&mut SysRng)?.public;
     rounds(budget, progress, |timings| {
         let own = scheme.keygen_vartime(&mut SysRng)?;
-        timings.time("action", || scheme.derive_raw_vartime(&own.secret, &peer))?;
-        peer = timings.time("validate", || scheme.decode_public(own.public.as_bytes()))?;
+        timings.time(phase::ACTION, || scheme.derive_raw_vartime(&own.secret, &peer))?;
+        peer = timings.time(phase::VALIDATE, || scheme.decode_public(own.public.as_bytes()))?;
         Ok(())
     })
 }
@@ -66,19 +67,23 @@ pub fn bench_batch(
     let (sidh, count, rng) = (sike.sidh(), checked(size)?, &mut SysRng);
     rounds(budget, progress, |t| {
         let alice =
-            t.time_each("keygen_alice", size, || sidh.keygen_batch(Party::Alice, count, rng))?;
-        let bob = t.time_each("keygen_bob", size, || sidh.keygen_batch(Party::Bob, count, rng))?;
-        for (phase, own, peers) in [("derive_alice", &alice, &bob), ("derive_bob", &bob, &alice)] {
+            t.time_each(phase::KEYGEN_ALICE, size, || sidh.keygen_batch(Party::Alice, count, rng))?;
+        let bob =
+            t.time_each(phase::KEYGEN_BOB, size, || sidh.keygen_batch(Party::Bob, count, rng))?;
+        for (name, own, peers) in
+            [(phase::DERIVE_ALICE, &alice, &bob), (phase::DERIVE_BOB, &bob, &alice)]
+        {
             let pairs = own.iter().zip(peers).map(|(own, peer)| (&own.secret, &peer.public));
-            all(t.time_each(phase, size, || sidh.derive_batch(pairs)))?;
+            all(t.time_each(name, size, || sidh.derive_batch(pairs)))?;
         }
-        let keys = t.time_each("keygen", size, || sike.keygen_batch(count, rng))?;
+        let keys = t.time_each(phase::KEYGEN, size, || sike.keygen_batch(count, rng))?;
         let publics = keys.iter().map(|keys| &keys.public);
-        let sealed = all(t.time_each("encaps", size, || sike.encaps_batch(publics.clone(), rng)))?;
+        let sealed =
+            all(t.time_each(phase::ENCAPS, size, || sike.encaps_batch(publics.clone(), rng)))?;
         let pairs = keys.iter().zip(&sealed).map(|(keys, s)| (&keys.secret, &s.ciphertext));
-        all(t.time_each("decaps", size, || sike.decaps_batch(pairs)))?;
+        all(t.time_each(phase::DECAPS, size, || sike.decaps_batch(pairs)))?;
         let bytes = publics.map(|public| public.as_bytes());
-        all(t.time_each("validate", size, || sike.decode_public_batch(bytes))).map(drop)
+        all(t.time_each(phase::VALIDATE, size, || sike.decode_public_batch(bytes))).map(drop)
     })
 }
 
@@ -93,9 +98,9 @@ pub fn bench_action_batch(
     rounds(budget, progress, |t| {
         let keys = scheme.keygen_batch_vartime(count, &mut SysRng)?;
         let pairs = keys.iter().zip(keys.iter().rev()).map(|(a, b)| (&a.secret, &b.public));
-        all(t.time_each("action", size, || scheme.derive_raw_batch_vartime(pairs)))?;
+        all(t.time_each(phase::ACTION, size, || scheme.derive_raw_batch_vartime(pairs)))?;
         let bytes = keys.iter().map(|keys| keys.public.as_bytes());
-        all(t.time_each("validate", size, || scheme.decode_public_batch(bytes))).map(drop)
+        all(t.time_each(phase::VALIDATE, size, || scheme.decode_public_batch(bytes))).map(drop)
     })
 }
 

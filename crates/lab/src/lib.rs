@@ -11,6 +11,7 @@ mod count;
 mod error;
 mod formulas;
 mod options;
+mod phase;
 pub mod present;
 pub mod primes;
 mod race;

@@ -8,20 +8,21 @@ use isowalk::broken::sike::Sike;
 use isowalk::{AnyParams, Design, Field, Party, Result, SeededRng};
 
 use crate::error::require;
+use crate::phase;
 
 /// Those of one exchange come first.
 const SIDH: [&str; 8] = [
-    "keygen_alice",
-    "keygen_bob",
-    "derive_alice",
-    "derive_bob",
-    "keygen",
-    "encaps",
-    "decaps",
-    "validate",
+    phase::KEYGEN_ALICE,
+    phase::KEYGEN_BOB,
+    phase::DERIVE_ALICE,
+    phase::DERIVE_BOB,
+    phase::KEYGEN,
+    phase::ENCAPS,
+    phase::DECAPS,
+    phase::VALIDATE,
 ];
 const EXCHANGE: usize = 4;
-const ACTION: [&str; 2] = ["action", "validate"];
+const ACTION: [&str; 2] = [phase::ACTION, phase::VALIDATE];
 
 /// As `bench` names them.
 pub fn phases(params: &AnyParams) -> &'static [&'static str] {
@@ -115,23 +116,25 @@ impl Workload {
                 if wanted(&SIDH[..EXCHANGE]) {
                     let sidh = sike.sidh();
                     let alice =
-                        observer.phase("keygen_alice", || sidh.keygen(Party::Alice, rng))?;
-                    let bob = observer.phase("keygen_bob", || sidh.keygen(Party::Bob, rng))?;
+                        observer.phase(phase::KEYGEN_ALICE, || sidh.keygen(Party::Alice, rng))?;
+                    let bob = observer.phase(phase::KEYGEN_BOB, || sidh.keygen(Party::Bob, rng))?;
                     let hers = observer
-                        .phase("derive_alice", || sidh.derive(&alice.secret, &bob.public))?;
-                    let his =
-                        observer.phase("derive_bob", || sidh.derive(&bob.secret, &alice.public))?;
+                        .phase(phase::DERIVE_ALICE, || sidh.derive(&alice.secret, &bob.public))?;
+                    let his = observer
+                        .phase(phase::DERIVE_BOB, || sidh.derive(&bob.secret, &alice.public))?;
                     results.add(
                         hers == his,
                         &[alice.public.as_bytes(), bob.public.as_bytes(), his.as_bytes()],
                     );
                 }
                 if wanted(&SIDH[EXCHANGE..]) {
-                    let keys = observer.phase("keygen", || sike.keygen(rng))?;
-                    let sealed = observer.phase("encaps", || sike.encaps(&keys.public, rng))?;
+                    let keys = observer.phase(phase::KEYGEN, || sike.keygen(rng))?;
+                    let sealed =
+                        observer.phase(phase::ENCAPS, || sike.encaps(&keys.public, rng))?;
                     let opened = observer
-                        .phase("decaps", || sike.decaps(&keys.secret, &sealed.ciphertext))?;
-                    observer.phase("validate", || sike.decode_public(keys.public.as_bytes()))?;
+                        .phase(phase::DECAPS, || sike.decaps(&keys.secret, &sealed.ciphertext))?;
+                    observer
+                        .phase(phase::VALIDATE, || sike.decode_public(keys.public.as_bytes()))?;
                     results.add(
                         opened == sealed.shared,
                         &[keys.public.as_bytes(), &sealed.ciphertext, opened.as_bytes()],
@@ -140,10 +143,11 @@ impl Workload {
             }
             Self::Action(scheme, peer) => {
                 let own = scheme.keygen_vartime(rng)?;
-                let mine = observer
-                    .phase("action", || scheme.derive_raw_vartime(&own.secret, &peer.public))?;
-                let sent =
-                    observer.phase("validate", || scheme.decode_public(own.public.as_bytes()))?;
+                let mine = observer.phase(phase::ACTION, || {
+                    scheme.derive_raw_vartime(&own.secret, &peer.public)
+                })?;
+                let sent = observer
+                    .phase(phase::VALIDATE, || scheme.decode_public(own.public.as_bytes()))?;
                 let theirs = scheme.derive_raw_vartime(&peer.secret, &sent)?;
                 results.add(mine == theirs, &[sent.as_bytes(), mine.as_bytes()]);
             }

@@ -1,0 +1,11 @@
+//! The names of the phases, which timings, counts and comparisons share.
+
+pub const KEYGEN_ALICE: &str = "keygen_alice";
+pub const KEYGEN_BOB: &str = "keygen_bob";
+pub const DERIVE_ALICE: &str = "derive_alice";
+pub const DERIVE_BOB: &str = "derive_bob";
+pub const KEYGEN: &str = "keygen";
+pub const ENCAPS: &str = "encaps";
+pub const DECAPS: &str = "decaps";
+pub const VALIDATE: &str = "validate";
+pub const ACTION: &str = "action";
