@@ -50,15 +50,20 @@ fn tables_are_small_and_late_and_a_batch_holds_only_its_items() {
     let sike = Sike::new(&Params::preset("toy-sidh-431").unwrap(), &design).unwrap();
     let keys = sike.keygen(&mut SysRng).unwrap();
     let (sealed, _, spare) = measure(|| sike.encaps_batch(vec![&keys.public; COUNT], &mut SysRng));
-    // The list of inputs, and that of the results while it grows.
-    assert!(spare < SPARE + COUNT * size_of::<usize>() + size_of_val(&sealed[..]), "{spare}");
-    assert_eq!(sealed.iter().flatten().count(), COUNT);
+    // The list of inputs.
+    assert!(spare < SPARE + COUNT * size_of::<usize>(), "{spare}");
+    assert_eq!([sealed.iter().flatten().count(), sealed.capacity()], [COUNT; 2]);
+    assert_eq!(sike.keygen_batch(2500, &mut SysRng).unwrap().capacity(), 2500);
+    // These items do not know their number.
+    let odd = (0..5000).filter(|i| i % 2 == 1).map(|_| keys.public.as_bytes());
+    assert_eq!(sike.decode_public_batch(odd).capacity(), 2500);
 
     let params = ActionParams::from_toml("p = 419\nbatch_sizes = [3]\nbatch_bounds = [1]").unwrap();
     let ctidh = Ctidh::new(&params, &design).unwrap();
     let keys = ctidh.keygen(&mut SysRng).unwrap();
     let pairs = std::iter::repeat_n((&keys.secret, &keys.public), COUNT);
     let (shared, _, spare) = measure(|| ctidh.derive_batch(pairs));
-    assert!(spare < SPARE + size_of_val(&shared[..]), "{spare}");
-    assert_eq!(shared.iter().flatten().count(), COUNT);
+    assert!(spare < SPARE, "{spare}");
+    assert_eq!([shared.iter().flatten().count(), shared.capacity()], [COUNT; 2]);
+    assert_eq!(ctidh.keygen_batch(2500, &mut SysRng).unwrap().capacity(), 2500);
 }

@@ -33,6 +33,41 @@ pub fn only<T>(results: Vec<T>) -> T {
     results.into_iter().next().expect("there is one instance")
 }
 
+/// An empty list with room for exactly so many. If the system refuses that, the list grows as it
+/// fills, since an error or an interruption may yet end the batch.
+pub fn reserved<T>(count: usize) -> Vec<T> {
+    let mut list = Vec::new();
+    _ = list.try_reserve_exact(count);
+    list
+}
+
+/// The results of a batch. Its lists have no spare capacity, and are allocated once if the items
+/// knew their number.
+pub struct Results<R> {
+    expected: usize,
+    /// In order. A wave is computed when its first result is asked for.
+    pub each: R,
+}
+
+impl<O, R: Iterator<Item = Result<O>>> Results<R> {
+    pub fn into_vec(self) -> Vec<Result<O>> {
+        let mut all = reserved(self.expected);
+        all.extend(self.each);
+        all.shrink_to_fit();
+        all
+    }
+
+    /// The values, or the first error.
+    pub fn try_into_vec(self) -> Result<Vec<O>> {
+        let mut all = reserved(self.expected);
+        for result in self.each {
+            all.push(result?);
+        }
+        all.shrink_to_fit();
+        Ok(all)
+    }
+}
+
 /// What a batch knows of a group besides its items.
 #[derive(Clone, Copy)]
 pub struct Group {
@@ -57,7 +92,7 @@ pub trait Batched: Sync {
         &self,
         items: impl IntoIterator<Item = Result<I>>,
         work: impl Fn(&Self::Core, &[&I]) -> Vec<Result<O>> + Sync,
-    ) -> impl Iterator<Item = Result<O>> {
+    ) -> Results<impl Iterator<Item = Result<O>>> {
         self.batch_by_kind(items, |_| 0, move |core, items, _| work(core, items))
     }
 
@@ -67,8 +102,9 @@ pub trait Batched: Sync {
         items: impl IntoIterator<Item = Result<I>>,
         kind: impl Fn(&I) -> usize,
         work: impl Fn(&Self::Core, &[&I], Group) -> Vec<Result<O>> + Sync,
-    ) -> impl Iterator<Item = Result<O>> {
+    ) -> Results<impl Iterator<Item = Result<O>>> {
         let (mut items, lanes, threads) = (items.into_iter().fuse(), self.lanes(), self.threads());
+        let expected = items.size_hint().0;
         let next_wave = move || {
             let (mut results, mut valid) = (Vec::new(), Vec::new());
             for (i, item) in items.by_ref().take(WAVE * lanes * threads).enumerate() {
@@ -110,7 +146,8 @@ pub trait Batched: Sync {
             }
             (!results.is_empty()).then_some(results)
         };
-        iter::from_fn(next_wave).flatten().map(|result| result.expect("each item has a result"))
+        let each = iter::from_fn(next_wave).flatten();
+        Results { expected, each: each.map(|result| result.expect("each item has a result")) }
     }
 
     /// Whether each item passes `check`, which says so only if all that it gets do. The items of a
@@ -119,7 +156,7 @@ pub trait Batched: Sync {
         &self,
         items: impl IntoIterator<Item = Result<I>>,
         check: impl Fn(&Self::Core, &[&I]) -> Result<()> + Sync,
-    ) -> impl Iterator<Item = Result<I>> {
+    ) -> Results<impl Iterator<Item = Result<I>>> {
         self.batch_by_kind(
             items,
             |_| 0,

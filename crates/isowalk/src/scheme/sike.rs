@@ -146,7 +146,7 @@ impl Sike {
     ) -> Result<Vec<KeyPair<SecretKey>>> {
         let secrets = iter::repeat_with(|| self.draw_secret(rng)).take(count);
         let work = |walks: &Walks, secrets: &[&_]| self.key_pairs(walks, secrets);
-        self.0.batch_with_images(secrets, |_| Party::Bob, work).collect()
+        self.0.batch_with_images(secrets, |_| Party::Bob, work).try_into_vec()
     }
 
     /// [`Sike::decode_public`] of each key.
@@ -164,7 +164,7 @@ impl Sike {
     ) -> Vec<Result<SecretKey>> {
         let keys = keys.into_iter().map(|bytes| self.read_secret(bytes.as_ref()));
         let work = |walks: &Walks, keys: &[&_]| self.check_secrets(walks, keys);
-        self.0.batch_with_images(keys, |_| Party::Bob, work).collect()
+        self.0.batch_with_images(keys, |_| Party::Bob, work).into_vec()
     }
 
     /// [`Sike::encaps`] to each key.
@@ -175,7 +175,7 @@ impl Sike {
     ) -> Vec<Result<Sealed>> {
         let messages = keys.into_iter().map(|public| self.draw_message(public, rng));
         let work = |walks: &Walks, messages: &[&_]| self.seal(walks, messages);
-        self.0.batch_with_images(messages, |_| Party::Alice, work).collect()
+        self.0.batch_with_images(messages, |_| Party::Alice, work).into_vec()
     }
 
     /// [`Sike::decaps`] of each secret and its ciphertext.
@@ -186,7 +186,7 @@ impl Sike {
         let pairs =
             pairs.into_iter().map(|(secret, bytes)| self.check_ciphertext(secret, bytes.as_ref()));
         let work = |walks: &Walks, pairs: &[&_]| self.open(walks, pairs);
-        self.0.batch_with_images(pairs, |_| Party::Alice, work).collect()
+        self.0.batch_with_images(pairs, |_| Party::Alice, work).into_vec()
     }
 }
 

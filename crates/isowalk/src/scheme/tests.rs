@@ -170,7 +170,7 @@ impl Batched for Groups {
 fn a_batch_takes_lanes_where_they_pay_and_stops_at_a_failed_generator() {
     let sizes = |(): &(), group: &[&u8]| vec![Ok(group.len()); group.len()];
     for (threads, count, in_lanes) in [(1, 4, 0), (1, 5, 5), (1, 12, 8), (2, 8, 0), (2, 13, 13)] {
-        let all = Vec::from_iter(Groups(threads).batch(vec![Ok(0); count], sizes).flatten());
+        let all = Vec::from_iter(Groups(threads).batch(vec![Ok(0); count], sizes).each.flatten());
         assert_eq!(all, [vec![8; in_lanes], vec![1; count - in_lanes]].concat());
     }
     let mut draws = 0;
@@ -178,7 +178,7 @@ fn a_batch_takes_lanes_where_they_pay_and_stops_at_a_failed_generator() {
         draws += 1;
         if draws < 4 { Ok(0) } else { Err(crate::error::error!(Random, "failed")) }
     });
-    assert!(Groups(1).batch(failing, sizes).collect::<crate::Result<Vec<_>>>().is_err());
+    assert!(Groups(1).batch(failing, sizes).try_into_vec().is_err());
     assert_eq!(draws, 4);
 }
 
@@ -189,7 +189,7 @@ fn a_group_knows_how_many_like_it_each_thread_has() {
     let kinds = [vec![Ok(0); 19], vec![Ok(1); 8]].concat();
     for (threads, [two, three, one]) in [(1, [2, 3, 1]), (2, [1, 1, 0])] {
         let groups = Groups(threads);
-        let all = Vec::from_iter(groups.batch_by_kind(kinds.clone(), |&k| k, alike).flatten());
+        let all = Vec::from_iter(groups.batch_by_kind(kinds.clone(), |&k| k, alike).each.flatten());
         assert_eq!(all, [vec![two; 16], vec![three; 3], vec![one; 8]].concat());
     }
 }
@@ -202,7 +202,8 @@ fn a_failed_group_checks_each_item_again_and_no_padding() {
         crate::error::ensure!(!group.contains(&&1), InvalidKey, "one");
         Ok(())
     };
-    let verdicts = Vec::from_iter(Groups(1).check_batch((0..5).map(Ok), check).map(Result::ok));
+    let verdicts =
+        Vec::from_iter(Groups(1).check_batch((0..5).map(Ok), check).each.map(Result::ok));
     assert_eq!(verdicts, [Some(0), None, Some(2), Some(3), Some(4)]);
     assert_eq!(calls.into_inner(), 1 + 5);
 }

@@ -10,7 +10,7 @@ use super::walker::{Outcome, Task, Walker};
 use super::{Ctidh, GroupAction, KeyPair, PublicKey, SecretKey};
 use crate::Result;
 use crate::scheme::SharedSecret;
-use crate::scheme::batch::{Batched, only};
+use crate::scheme::batch::{Batched, only, reserved};
 
 /// Its methods are documented on [`GroupAction`].
 pub(super) struct Actor<'s> {
@@ -69,7 +69,7 @@ impl Actor<'_> {
         count: usize,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<Vec<KeyPair>> {
-        let (scheme, mut all, mut rejected) = (self.scheme, Vec::new(), 0);
+        let (scheme, mut all, mut rejected) = (self.scheme, reserved(count), 0);
         // Only as many draws as keys are missing, so the generator ends where single calls leave it.
         while all.len() < count {
             let draw = || {
@@ -86,7 +86,7 @@ impl Actor<'_> {
                 };
                 results.zip(group).map(|(raw, (_, secret))| Ok(pair(raw?, secret))).collect()
             });
-            for keys in pairs {
+            for keys in pairs.each {
                 all.extend(scheme.accept(keys?, &mut rejected)?);
             }
         }
@@ -131,7 +131,7 @@ impl Actor<'_> {
         let work = |walker: &Walker, tasks: &[&Task]| {
             self.act_each(walker, tasks).into_iter().map(|raw| raw.map(&finish)).collect()
         };
-        self.scheme.batch(tasks, work).collect()
+        self.scheme.batch(tasks, work).into_vec()
     }
 
     fn act_each(&self, walker: &Walker, tasks: &[&Task]) -> Vec<Result<SharedSecret>> {

@@ -58,7 +58,7 @@ impl GroupAction {
         let check = |walker: &Walker, keys: &[&PublicKey]| {
             walker.check_curves_vartime(&Vec::from_iter(keys.iter().map(|key| &key.a)))
         };
-        self.check_batch(keys, check).collect()
+        self.check_batch(keys, check).into_vec()
     }
 
     /// So many key pairs.

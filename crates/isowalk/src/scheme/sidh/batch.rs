@@ -6,7 +6,7 @@ use rand_core::TryCryptoRng;
 
 use super::{KeyPair, PublicKey, SecretKey, Sidh};
 use crate::isogeny::Threads;
-use crate::scheme::batch::{Batched, Group, cached};
+use crate::scheme::batch::{Batched, Group, Results, cached};
 use crate::scheme::walks::Walks;
 use crate::scheme::{SharedSecret, validate};
 use crate::{Party, Result};
@@ -62,7 +62,7 @@ impl Sidh {
             let keys = self.public_keys(walks, secrets.iter().copied()).into_iter().zip(secrets);
             keys.map(|(public, &secret)| Ok(KeyPair { secret: secret.clone(), public })).collect()
         };
-        self.batch_with_images(secrets, |_| party, work).collect()
+        self.batch_with_images(secrets, |_| party, work).try_into_vec()
     }
 
     /// The public key of each secret.
@@ -74,7 +74,7 @@ impl Sidh {
         let work = |walks: &Walks, secrets: &[&&SecretKey]| {
             self.public_keys(walks, secrets.iter().map(|key| **key)).into_iter().map(Ok).collect()
         };
-        self.batch_with_images(secrets, |secret| secret.party, work).collect()
+        self.batch_with_images(secrets, |secret| secret.party, work).into_vec()
     }
 
     /// [`Sidh::decode_public`] of each key.
@@ -88,7 +88,7 @@ impl Sidh {
             let keys = Vec::from_iter(keys.iter().map(|key| key.as_bytes()));
             validate::public_keys_vartime(&walks.field, &self.params, owner, &keys)
         };
-        self.check_batch(keys, check).collect()
+        self.check_batch(keys, check).into_vec()
     }
 
     /// [`Sidh::derive`] of each secret and its peer's key.
@@ -103,7 +103,7 @@ impl Sidh {
             let shared = walks.shared_js(pairs[0].0.party, &scalars, &peers);
             shared.into_iter().map(SharedSecret).map(Ok).collect()
         };
-        self.batch_by_kind(pairs, |(secret, _)| secret.party as usize, work).collect()
+        self.batch_by_kind(pairs, |(secret, _)| secret.party as usize, work).into_vec()
     }
 
     /// A batch whose `work` calls `Walks::images` once, for its items' party. Threads that need a table
@@ -113,7 +113,7 @@ impl Sidh {
         items: impl IntoIterator<Item = Result<I>>,
         party: impl Fn(&I) -> Party + Copy + Sync,
         work: impl Fn(&Walks, &[&I]) -> Vec<Result<O>> + Sync,
-    ) -> impl Iterator<Item = Result<O>> {
+    ) -> Results<impl Iterator<Item = Result<O>>> {
         let work = move |walks: &Walks, items: &[&I], group: Group| {
             walks.announce_images(party(items[0]), group.alike);
             work(walks, items)
