@@ -153,7 +153,7 @@ def strategy(
 def check_prime(p: SupportsIndex | str) -> Row:
     """Whether a number is prime, and which of isowalk's options apply to it.
 
-    >>> iw.check_prime("2^216*3^137-1")["degrees"]
+    >>> iw.check_prime("2^216*3^137-1")["degree_expressions"]
     ['2^216', '3^137']
     """
     return dict(json.loads(_native.check_prime(p)))

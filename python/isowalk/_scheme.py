@@ -22,7 +22,7 @@ class Scheme:
     """The parameters, which decide every result."""
 
     design: dict[str, str | int | None]
-    """Each design option as it was resolved. They decide only the cost."""
+    """Each design option as it was resolved, to pass as keywords. They decide only the cost."""
 
     lanes: int
     """How many items of a batch one thread computes at once."""

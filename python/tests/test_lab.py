@@ -42,6 +42,15 @@ def test_counts_and_checks_are_the_commands():
     assert not iw.check_prime(15)["prime"]
 
 
+def test_each_design_has_the_commands_fields():
+    name, options = "toy-csidh-9239", {"model": "huff", "velu": "sqrt"}
+    design = command("exchange", name, "--model", "huff", "--velu", "sqrt")["design"]
+    assert (design["sqrt_from"], design["codomain"]) == (5, "two-torsion")
+    assert iw.bench(name, samples=1, **options).info["design"] == design
+    assert iw.count(name, **options).info["design"] == design
+    assert iw.compare(name, samples=1, **options)[0].items() >= design.items()
+
+
 def test_a_chain_is_the_commands():
     expected = command(*"strategy --chain 3^73*5^45 --costs 31:16,48.5:26 --threads 2".split())
     rows = iw.strategy(chain=3**73 * 5**45, costs=[(31, 16), (48.5, 26)], threads=2)

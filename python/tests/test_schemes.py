@@ -30,6 +30,7 @@ def test_a_seed_gives_the_commands_exchange(name):
     assert sidh.derive("bob", secret, bytearray(alice.public)).hex() == expected["shared"]
     assert [hex(c) for c in sidh.j_invariant("bob", bob.public).list()] == expected["bob"]["j"]
     assert sidh.design.items() <= expected["design"].items()
+    assert iw.SIDH(name, **sidh.design).design == sidh.design
 
 
 def test_files_move_between_the_command_and_the_package(tmp_path):

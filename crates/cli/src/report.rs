@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use comfy_table::{Table, presets};
 use isowalk::action::GroupAction;
 use isowalk::broken::sidh::Sidh;
-use isowalk::{Backend, BigUint, Design, Element, Formulas, Model, Params, Scheme, Variant};
+use isowalk::{BigUint, Element, Params, Scheme};
+use isowalk_lab::Resolved;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
@@ -33,7 +34,7 @@ impl Report {
     /// The result of running a scheme, whose JSON starts with the parameters and the design.
     pub fn of_scheme(scheme: &impl Reported, text: String, details: Value) -> Self {
         let summary = scheme.summary();
-        let mut json = json!({ "params": summary.name, "design": summary.design() });
+        let mut json = json!({ "params": summary.name, "design": summary.resolved.to_json() });
         if let (Value::Object(json), Value::Object(details)) = (&mut json, details) {
             json.extend(details);
         }
@@ -94,9 +95,7 @@ pub struct Summary<'a> {
     name: &'a str,
     scheme: Scheme,
     p: (String, u64),
-    design: Design,
-    formulas: &'a Formulas,
-    threads_used: usize,
+    resolved: Resolved,
 }
 
 pub trait Reported {
@@ -110,9 +109,7 @@ impl Reported for Sidh {
             name: params.name(),
             scheme: Scheme::Sidh,
             p: (params.p_expression(), params.p().bits()),
-            design: self.design(),
-            formulas: self.formulas(),
-            threads_used: self.threads_used(),
+            resolved: self.into(),
         }
     }
 }
@@ -124,35 +121,8 @@ impl Reported for GroupAction {
             name: params.name(),
             scheme: params.scheme(),
             p: (abridged(&params.p_expression()), params.p().bits()),
-            design: self.design(),
-            formulas: self.formulas(),
-            threads_used: self.threads_used(),
+            resolved: self.into(),
         }
-    }
-}
-
-impl Summary<'_> {
-    /// The codomain formulas that ran, joined by plus signs.
-    fn codomain(&self) -> Option<String> {
-        let names = Vec::from_iter(self.formulas.codomains.iter().map(|codomain| codomain.name()));
-        (!names.is_empty()).then(|| names.join("+"))
-    }
-
-    /// Each design option, as resolved.
-    fn design(&self) -> Value {
-        let design = &self.design;
-        json!({
-            "field": design.field.map(|field| field.to_string()),
-            "extension": design.extension.map(|extension| extension.to_string()),
-            "model": design.model.map(Model::name),
-            "velu": self.formulas.velu.name(),
-            "sqrt_from": self.formulas.sqrt_from,
-            "codomain": self.codomain(),
-            "variant": design.variant.map(Variant::name),
-            "backend": design.backend.map(Backend::name),
-            "threads": design.threads,
-            "threads_used": self.threads_used,
-        })
     }
 }
 
@@ -161,8 +131,8 @@ pub fn heading(scheme: &impl Reported) -> String {
     fn part(label: &str, value: Option<impl Display>) -> String {
         value.map(|value| format!("{label}{value}")).unwrap_or_default()
     }
-    let summary = scheme.summary();
-    let Summary { name, p: (p, bits), design, formulas, threads_used: used, .. } = &summary;
+    let Summary { name, p: (p, bits), resolved, .. } = scheme.summary();
+    let Resolved { design, formulas, threads_used: used, .. } = &resolved;
     let threads = match design.threads.filter(|asked| asked > used) {
         Some(asked) => format!("{used} of {asked}, one for each core"),
         None => used.to_string(),
@@ -175,7 +145,7 @@ pub fn heading(scheme: &impl Reported) -> String {
         part(", model ", design.model),
         part(", velu ", has_odd_steps.then_some(formulas.velu)),
         part(", sqrt from degree ", formulas.sqrt_from),
-        part(", codomain ", summary.codomain()),
+        part(", codomain ", resolved.codomain()),
         part(", variant ", design.variant),
     ];
     format!("{name}: p = {p} ({bits} bits)\n{}, threads {threads}\n", parts.concat())

@@ -93,6 +93,43 @@ fn compare_writes_each_form_from_one_measurement() {
 }
 
 #[test]
+fn count_and_compare_give_the_design_as_exchange_does() {
+    let folder = Folder::new();
+    for (setup, expected) in [
+        ("toy-csidh-9239 --model huff --velu sqrt", json!([5, "two-torsion", 1])),
+        ("toy-sidh-431", json!([null, null, 1])),
+    ] {
+        let design = folder.json(&format!("exchange {setup}"))["design"].take();
+        assert_eq!(
+            json!([design["sqrt_from"], design["codomain"], design["threads_used"]]),
+            expected
+        );
+        assert_eq!(folder.json(&format!("count {setup}"))["design"], design);
+        assert_eq!(folder.json(&format!("count {setup} --formulas"))["design"], design);
+        assert_eq!(
+            folder.json(&format!("compare {setup} --samples 1"))["rows"][0]["design"],
+            design
+        );
+    }
+    let rows =
+        &folder.json("compare toy-sidh-431 --vary field=montgomery,radix --samples 1")["rows"];
+    let [ran, refused] = [0, 1].map(|i| rows[i]["design"].as_object().unwrap());
+    assert!(ran.keys().eq(refused.keys()));
+    assert_eq!(json!([refused["field"], refused["threads_used"]]), json!(["radix", null]));
+}
+
+#[test]
+fn degrees_are_hex_with_their_expressions_beside_them() {
+    let folder = Folder::new();
+    let found = &folder.json("primes search sidh --twos 4 --threes 3")["primes"][0];
+    for prime in [found, &folder.json("primes check 431")] {
+        assert_eq!(prime["degrees"], json!(["0x10", "0x1b"]));
+        assert_eq!(prime["degree_expressions"], json!(["2^4", "3^3"]));
+    }
+    assert!(folder.text("primes check 431").contains("2^4 (4.0 bits)"));
+}
+
+#[test]
 fn strategy_takes_any_chain_and_draws_it() {
     let folder = Folder::new();
     let chain =

@@ -9,9 +9,9 @@ use isowalk::{AnyParams, Design, Error, Result};
 use serde_json::{Value, json};
 
 use crate::error::require;
-use crate::options::design_json;
 use crate::present::{Bar, Cell, Chart, Sheet};
 use crate::race::{Contender, race};
+use crate::resolved::{self, Resolved};
 use crate::statistics::{CONFIDENCE, Ratio, median};
 use crate::workload::{Results, Workload, phases};
 use crate::{Budget, DesignOption, cpu_name};
@@ -40,11 +40,12 @@ pub struct Contest {
 pub struct Row {
     /// The name of the parameters.
     pub params: String,
-    /// As resolved, or as asked for if it was refused.
-    pub design: Design,
+    /// The design that was asked for.
+    pub asked: Design,
+    /// How it ran, unless it was refused.
+    pub resolved: Option<Resolved>,
     /// The measurement, or why the design does not apply.
     pub result: Result<Timed>,
-    asked: Design,
 }
 
 /// The measurement of one row.
@@ -188,7 +189,7 @@ impl Contest {
             Row {
                 params: params.name().into(),
                 asked: asked.clone(),
-                design: scheme.as_ref().map_or_else(|_| asked.clone(), Workload::design),
+                resolved: scheme.as_ref().ok().map(Resolved::of),
                 result: result.map(|_| timed(own_times.next().expect("each scheme has run"))),
             }
         };
@@ -323,7 +324,9 @@ impl Comparison {
     /// All of it.
     pub fn to_json(&self) -> Value {
         let row = |(i, row): (usize, &Row)| {
-            let mut json = json!({ "params": row.params, "design": design_json(&row.design) });
+            let refused = || resolved::to_json(&row.asked, None);
+            let design = row.resolved.as_ref().map_or_else(refused, Resolved::to_json);
+            let mut json = json!({ "params": row.params, "design": design });
             match &row.result {
                 Err(reason) => json["refused"] = reason.to_string().into(),
                 Ok(timed) => {

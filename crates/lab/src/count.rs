@@ -7,12 +7,11 @@ use isowalk::rand_core::Rng;
 use isowalk::{AnyParams, Design, Party, PrimePower, Result, SeededRng};
 use serde_json::{Value, json};
 
-use crate::Weights;
 use crate::error::require;
 use crate::formulas::{Metered, step};
-use crate::options::design_json;
 use crate::present::{Cell, Sheet};
 use crate::workload::{Observer, Workload, phases};
+use crate::{Resolved, Weights};
 
 /// The mean of some samples, and how they scatter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,8 +71,8 @@ impl Counted {
 pub struct Count {
     /// The name of the parameters.
     pub params: String,
-    /// The design, as resolved.
-    pub design: Design,
+    /// How the scheme ran.
+    pub resolved: Resolved,
     /// The phases or formulas.
     pub rows: Vec<Counted>,
     /// `phase` or `formula`.
@@ -113,8 +112,8 @@ pub fn count(
             break;
         }
     }
-    let (params, design) = (params.name().into(), scheme.design());
-    Ok(Count { params, design, rows: tally.rows, kind: "phase" })
+    let (params, resolved) = (params.name().into(), Resolved::of(&scheme));
+    Ok(Count { params, resolved, rows: tally.rows, kind: "phase" })
 }
 
 struct Tally {
@@ -136,13 +135,14 @@ impl Observer for Tally {
 /// Runs each formula that these parameters use once, and counts. For CTIDH each prime is counted as
 /// if it were public, without the padding of its batch.
 pub fn count_formulas(params: &AnyParams, design: &Design) -> Result<Count> {
-    let mut resolved = design.clone();
+    let mut resolved = None;
     let mut metered = Metered::new(design, |design| {
         let scheme = Workload::new(params, design)?;
-        resolved = scheme.design();
+        resolved = Some(Resolved::of(&scheme));
         Ok(scheme.field().clone())
     })?;
-    metered.design = resolved.clone();
+    let resolved = resolved.expect("the field is from a scheme");
+    metered.design = resolved.design.clone();
     let mut rows = Vec::new();
     let mut add =
         |name: &str, counts| rows.push(Counted { name: name.into(), samples: vec![counts] });
@@ -196,7 +196,7 @@ pub fn count_formulas(params: &AnyParams, design: &Design) -> Result<Count> {
             }
         }
     }
-    Ok(Count { params: params.name().into(), design: resolved, rows, kind: "formula" })
+    Ok(Count { params: params.name().into(), resolved, rows, kind: "formula" })
 }
 
 impl Count {
@@ -236,7 +236,7 @@ impl Count {
             };
             Value::from_iter(self.rows.iter().map(|row| (&row.name, cells(row))))
         };
-        let mut json = json!({ "params": self.params, "design": design_json(&self.design) });
+        let mut json = json!({ "params": self.params, "design": self.resolved.to_json() });
         json["keys"] = self.keys().into();
         json["weights"] = weights.map(Weights::to_json).into();
         json[format!("{}s", self.kind)] = table(|spread| number(spread.mean));

@@ -3,13 +3,13 @@
 use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Duration;
 
+use isowalk::AnyParams;
 use isowalk::action::GroupAction;
 use isowalk::broken::{sidh::Strategy, sike::Sike};
-use isowalk::{AnyParams, Design};
 use isowalk_lab::present::triangles;
 use isowalk_lab::primes::{self, Event, Found, Query, Search, Shape, Sign};
 use isowalk_lab::reproduce::{self as papers, Paper};
-use isowalk_lab::{Budget, Contest, Route, Weights, cpu_name};
+use isowalk_lab::{Budget, Contest, Resolved, Route, Weights, cpu_name};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
@@ -48,14 +48,14 @@ pub fn bench(
     let batch = batch.map(|size| size.small::<u32>("the batch's size")).transpose()?;
     watched(py, "measuring", |watch| {
         let progress = |done| watch.done.set(Some(done));
-        let (timings, design): (_, Design) = match &params.0 {
+        let (timings, resolved) = match &params.0 {
             AnyParams::Sidh(params) => {
                 let sike = Sike::new(params, &design)?;
                 let timings = match batch {
                     Some(size) => isowalk_lab::bench_batch(&sike, size, budget, progress),
                     None => isowalk_lab::bench(&sike, budget, progress),
                 };
-                (timings?, sike.sidh().design())
+                (timings?, Resolved::from(sike.sidh()))
             }
             AnyParams::Action(params) => {
                 let scheme = GroupAction::new(params, &design)?;
@@ -63,14 +63,14 @@ pub fn bench(
                     Some(size) => isowalk_lab::bench_action_batch(&scheme, size, budget, progress),
                     None => isowalk_lab::bench_action(&scheme, budget, progress),
                 };
-                (timings?, scheme.design())
+                (timings?, Resolved::from(&scheme))
             }
         };
         let rows = Vec::from_iter(timings.summaries().map(|(phase, summary)| {
             let [min, median] = [summary.min, summary.median].map(|time| time.as_nanos() as u64);
             json!({ "phase": phase, "min_ns": min, "median_ns": median, "samples": summary.samples })
         }));
-        let design = isowalk_lab::design_json(&design);
+        let design = resolved.to_json();
         let (name, cpu) = (params.0.name(), cpu_name());
         Ok(json!({ "rows": rows, "params": name, "design": design, "batch": batch, "cpu": cpu })
             .to_string())

@@ -49,7 +49,7 @@ pub fn count(args: &Count) -> Result<Report> {
         }
     };
 
-    let mut text = format!("{}: {}\n", count.params, describe(&count.design));
+    let mut text = format!("{}: {}\n", count.params, describe(&count.resolved.design));
     if count.keys() > 1 {
         text += &format!("means of {} keys\n", count.keys());
     }

@@ -68,7 +68,11 @@ fn uses_rows(uses: &Uses, json: &serde_json::Value) -> Vec<(&'static str, String
     let mut rows = Vec::new();
     if let Some(bits) = uses.degree_bits() {
         let degree = |i: usize| {
-            format!("{} ({:.1} bits)", json["degrees"][i].as_str().unwrap_or(""), bits[i])
+            format!(
+                "{} ({:.1} bits)",
+                json["degree_expressions"][i].as_str().unwrap_or(""),
+                bits[i]
+            )
         };
         rows.extend([("Alice's degree", degree(0)), ("Bob's degree", degree(1))]);
         rows.push(("balance", format!("{:.1} bits apart", (bits[0] - bits[1]).abs())));

@@ -1,11 +1,11 @@
 //! What one number is good for.
 
-use isowalk::probe::{self, factor, format_product, product};
+use isowalk::probe::{self, factor, product};
 use isowalk::{BigUint, Extension, Model, PrimePower, Representation, Result};
 use isowalk_kernels::MAX_BITS;
 use serde_json::{Value, json};
 
-use super::{Primality, bits_of, proof};
+use super::{Primality, bits_of, degrees_json, proof};
 use crate::error::require;
 
 /// Trial division goes this far, in p and in p ± 1.
@@ -138,8 +138,8 @@ impl Check {
             "zero_words": self.zero_words,
         });
         let Some(uses) = &self.uses else { return json };
-        let degrees = uses.degrees.as_ref().ok();
-        json["degrees"] = json!(degrees.map(|all| all.each_ref().map(|one| format_product(one))));
+        [json["degrees"], json["degree_expressions"]] =
+            uses.degrees.as_ref().map(|both| degrees_json(both)).unwrap_or_default();
         json["degree_bits"] = json!(uses.degree_bits());
         json["balance"] = json!(uses.degree_bits().map(|[alice, bob]| (alice - bob).abs()));
         json["extensions"] = names(&uses.extensions);

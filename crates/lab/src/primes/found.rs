@@ -11,7 +11,7 @@ use isowalk::{
 use serde_json::{Value, json};
 
 use super::space::{Candidate, Space};
-use super::{Primality, Query, Shape, bits_of};
+use super::{Primality, Query, Shape, bits_of, degrees_json};
 use crate::error::refusal;
 use crate::race::{Contender, race};
 use crate::statistics::{Ratio, median};
@@ -102,13 +102,15 @@ impl Found {
 
     /// As one row.
     pub fn to_json(&self) -> Value {
+        let [degrees, expressions] = degrees_json(&self.degrees);
         json!({
             "expression": self.expression,
             "p": format!("{:#x}", self.p),
             "bits": self.p.bits(),
             "proof": self.primality.proof(),
             "zero_words": self.zero_words,
-            "degrees": Vec::from_iter(self.degrees.iter().map(|degree| format_product(degree))),
+            "degrees": degrees,
+            "degree_expressions": expressions,
             "degree_bits": self.degree_bits(),
             "field": self.field.to_string(),
             "cost": self.cost,

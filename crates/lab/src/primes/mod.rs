@@ -10,6 +10,8 @@ mod sieve;
 mod space;
 
 use isowalk::PrimePower;
+use isowalk::probe::{format_product, product};
+use serde_json::Value;
 
 pub(crate) use check::primality;
 pub use check::{Check, Uses, check};
@@ -17,6 +19,12 @@ pub use found::{Found, time};
 pub use proof::Primality;
 pub use query::{Query, Shape, Sign};
 pub use search::{Event, Outcome, Search};
+
+/// Some degrees in hex, and as expressions such as `3^137`.
+fn degrees_json(degrees: &[Vec<PrimePower>]) -> [Value; 2] {
+    let hex = degrees.iter().map(|degree| format!("{:#x}", product(degree)));
+    [hex.collect(), degrees.iter().map(|degree| format_product(degree)).collect()]
+}
 
 /// The logarithm of a product.
 fn bits_of(powers: &[PrimePower]) -> f64 {

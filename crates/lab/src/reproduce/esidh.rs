@@ -90,12 +90,7 @@ fn primes() -> Result<Table> {
         draft.text(row, "prime", &ours, "");
         let check = primes::check(Params::preset(&preset(row))?.p())?;
         for (column, ours) in [("N", check.limbs), ("γ", check.zero_words)] {
-            draft.text(
-                &format!("{row}, {column}"),
-                printed.text(row, column),
-                &ours.to_string(),
-                "",
-            );
+            draft.digits(&format!("{row}, {column}"), printed.text(row, column), &ours.to_string());
         }
     }
     Ok(draft.finish())
@@ -181,7 +176,7 @@ fn phases(runner: &mut Runner, name: &'static str) -> Result<Table> {
     }
     for column in &columns[3..] {
         let item = format!("{column}, as section 4.2.3 states it");
-        draft.text(&item, printed.stated(&item), &format!("{:.2}", speed("total", column)), "");
+        draft.digits(&item, printed.stated(&item), &format!("{:.2}", speed("total", column)));
     }
     for column in &columns {
         let sum = rows[..4].iter().map(|row| printed.number(row, column)).sum();

@@ -4,7 +4,7 @@ use isowalk::{Representation, Result, parse_integer};
 
 use super::printed::Printed;
 use super::runner::{self, Runner, scalar};
-use super::table::Draft;
+use super::table::{Draft, written};
 use super::{Job, Paper, Table};
 use crate::Ratio;
 use crate::primes::{Query, Shape, Sign};
@@ -44,7 +44,7 @@ fn product(runner: &mut Runner) -> Result<Table> {
         draft.speed(row, speed(row), Ratio::of(&barrett, &radix), why);
     }
     let item = "speed-up in the abstract";
-    draft.text(item, printed.stated(item), &format!("{:.2}", speed("reduction")), "");
+    draft.digits(item, printed.stated(item), &format!("{:.2}", speed("reduction")));
     Ok(draft.finish())
 }
 
@@ -87,6 +87,10 @@ fn hardware() -> Table {
         &printed,
         "The multiplier is in hardware/, and docs/hardware.md has its figures.",
     );
-    draft.missing(item, printed.stated(item).into(), "It needs a simulator: see docs/hardware.md.");
+    draft.missing(
+        item,
+        written(printed.stated(item)),
+        "It needs a simulator: see docs/hardware.md.",
+    );
     draft.finish()
 }

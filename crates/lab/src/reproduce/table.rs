@@ -169,6 +169,11 @@ impl<'p> Draft<'p> {
         self.judge(item, [printed.into(), ours.into()], printed == ours, why)
     }
 
+    /// Two numbers as they are written, which agree only if they are written alike.
+    pub fn digits(&mut self, item: &str, printed: &str, ours: &str) {
+        self.judge(item, [printed, ours].map(written), printed == ours, "");
+    }
+
     /// The printed number and ours, with so many decimals, which agree if they differ by at most `slack`.
     pub fn number(
         &mut self,
@@ -210,6 +215,12 @@ impl<'p> Draft<'p> {
         self.table.charts.extend(Some(self.speeds).filter(|chart| !chart.groups.is_empty()));
         self.table
     }
+}
+
+/// A number that shows the decimals that it is written with.
+pub fn written(number: &str) -> Cell {
+    let decimals = number.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    Cell::Number(number.parse().expect("the figure is a number"), decimals)
 }
 
 /// Such as `3M + 5a`, from each count and its letter.

@@ -19,7 +19,7 @@ fn a_phase_is_the_sum_of_its_formulas_over_the_real_strategy() {
     let (params, design) = (Params::preset("sikep434").unwrap(), Design::default());
     let phases = counted("sikep434", &design, 2);
     let formulas = count_formulas(&AnyParams::Sidh(params.clone()), &design).unwrap();
-    let strategy = &Strategy::of_phases(&params, &phases.design).unwrap()[1];
+    let strategy = &Strategy::of_phases(&params, &phases.resolved.design).unwrap()[1];
     for operation in [Fp2Mul, Fp2Sqr] {
         let each = |name| row(&formulas, name)[operation];
         let expected = (strategy.multiplications - 136) * each("multiply by 3")

@@ -208,7 +208,7 @@ fn a_check_proves_or_names_a_factor() {
     let json = checked("2^361*3^236-1").to_json();
     let sizes = ["limbs", "spare_bits", "zero_words"].map(|key| json[key].as_u64().unwrap());
     assert_eq!(
-        (sizes, &json["radix"], &json["degrees"][1]),
+        (sizes, &json["radix"], &json["degree_expressions"][1]),
         ([12, 32, 5], &true.into(), &"3^236".into())
     );
     assert!(json["special_bases"].as_array().unwrap().contains(&"pmns:4x3".into()));

@@ -98,6 +98,18 @@ fn the_computed_tables_agree_but_for_the_known_errata() {
 }
 
 #[test]
+fn a_printed_number_is_never_text() {
+    for one in ALL.tables.iter().flat_map(|table| &table.findings) {
+        let [printed, ours] = [&one.printed, &one.ours].map(|cell| cell.to_json());
+        assert!(printed.as_str().is_none_or(|text| text.parse::<f64>().is_err()), "{}", one.item);
+        assert!(ours.is_null() || ours.is_number() == printed.is_number(), "{}", one.item);
+    }
+    let stated = findings(Paper::Radix, "Table 1").last().unwrap();
+    assert!(stated.printed.to_json() == 3 && stated.ours.to_json() == 2.58);
+    assert!(findings(Paper::Esidh, "Table 5").iter().any(|one| one.printed.to_string() == "1.30"));
+}
+
+#[test]
 fn a_row_says_so_if_it_lacks_a_peer_or_a_core() {
     assert_eq!(items(Paper::Pmns, "Table 3", Verdict::NotMeasured).len(), 6);
     let cores = std::thread::available_parallelism().unwrap().get();
