@@ -90,6 +90,7 @@ fn compare_writes_each_form_from_one_measurement() {
     }
     assert!(folder.ends(2, &format!("{line}a.csv"))[1].contains("--force"));
     assert!(folder.ends(2, "compare toy-sidh-431 --field radix")[0].contains("radix needs"));
+    assert_eq!(folder.json("compare toy-sidh-431 --samples 1 --format json")["rounds"], 1);
 }
 
 #[test]
@@ -226,6 +227,8 @@ fn a_request_that_cannot_be_met_gets_its_reason() {
         ("compare sikep434 --vary field,extension,model,variant", "more than 1000 rows"),
         ("compare sikep434 --phase sign", "no phase `sign`"),
         ("compare sikep434 --out table.xlsx", "must end in"),
+        ("compare sikep434 --json --format csv", "different forms"),
+        ("--json compare sikep434 --format table", "different forms"),
         ("count sikep434 --weights missing.toml", "missing.toml: cannot read"),
         ("count sikep434 --extension x2-2", "reducible"),
         ("strategy --chain 3^5*5^2*7 --costs 1:1,2:1", "degree 3, 5, 7"),

@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::present::{Bar, Cell, Chart, Sheet};
 use crate::race::{Contender, race};
 use crate::resolved::{self, Resolved};
-use crate::statistics::{CONFIDENCE, Ratio, median};
+use crate::statistics::{CONFIDENCE, MIN_ROUNDS, Ratio, median};
 use crate::workload::{Results, Workload, phases};
 use crate::{Budget, DesignOption, cpu_name};
 
@@ -250,12 +250,14 @@ impl Comparison {
         Vec::from_iter([row.params.clone()].into_iter().chain(values)).join(", ")
     }
 
-    /// `baseline`, `faster`, `slower`, `no clear difference`, `results differ` or `refused`.
+    /// `baseline`, `faster`, `slower`, `no clear difference`, `too few rounds`, `results differ` or
+    /// `refused`.
     pub fn verdict(&self, index: usize) -> &'static str {
         match &self.rows[index].result {
             Err(_) => "refused",
             Ok(timed) if !timed.agree => "results differ",
             Ok(_) if self.baseline() == Some(index) => "baseline",
+            Ok(timed) if timed.speed.interval.is_none() => "too few rounds",
             Ok(timed) if timed.speed.is_faster() => "faster",
             Ok(timed) if timed.speed.is_slower() => "slower",
             Ok(_) => "no clear difference",
@@ -268,8 +270,18 @@ impl Comparison {
             self.winner.map_or("No row is clearly faster than all the others".into(), |i| {
                 format!("The winner is {}", self.label(i))
             });
-        let (rounds, cpu, percent) = (self.rounds, cpu_name(), 100.0 * CONFIDENCE);
-        format!("Medians of {rounds} rounds on {cpu}, with {percent:.0}% intervals. {winner}.")
+        let (medians, percent) = (self.medians(), 100.0 * CONFIDENCE);
+        match self.rounds < MIN_ROUNDS {
+            true => format!(
+                "{medians}. That is too few rounds for intervals or a winner, which take {MIN_ROUNDS}."
+            ),
+            false => format!("{medians}, with {percent:.0}% intervals. {winner}."),
+        }
+    }
+
+    fn medians(&self) -> String {
+        let plural = if self.rounds == 1 { "" } else { "s" };
+        format!("Medians of {} round{plural} on {}", self.rounds, cpu_name())
     }
 
     /// The rows, with a column for each varied option.
@@ -305,7 +317,10 @@ impl Comparison {
     pub fn chart(&self) -> Chart {
         let baseline = self.baseline().map_or(String::new(), |i| self.label(i));
         let mut chart = Chart::new(&format!("Speed against {baseline}"), &["speed"]);
-        chart.caption = format!("{}; 99% intervals from {} rounds", cpu_name(), self.rounds);
+        chart.caption = match self.rounds < MIN_ROUNDS {
+            true => format!("{}; too few for intervals", self.medians()),
+            false => format!("{}; 99% intervals from {} rounds", cpu_name(), self.rounds),
+        };
         chart.reference = Some(1.0);
         for (i, row) in self.rows.iter().enumerate() {
             let bar = row.result.as_ref().map(|timed| Bar::from(timed.speed));

@@ -5,6 +5,9 @@ use std::fmt;
 /// The chance that an interval holds the true ratio.
 pub const CONFIDENCE: f64 = 0.99;
 
+/// The fewest rounds that give such an interval.
+pub const MIN_ROUNDS: usize = 8;
+
 /// Two copies of one program can differ by this much for as long as they run, from where their
 /// memory happens to lie. No number of samples makes such a difference a win.
 const MARGIN: f64 = 1.01;
@@ -75,6 +78,7 @@ mod tests {
         for (n, rank) in [(7, None), (8, Some(1)), (12, Some(2)), (25, Some(6)), (100, Some(37))] {
             let ratio = Ratio::of(&Vec::from_iter((1..=n).map(f64::from)), &vec![1.0; n as usize]);
             assert_eq!(ratio.interval, rank.map(|rank| [rank, n + 1 - rank].map(f64::from)));
+            assert_eq!(ratio.interval.is_some(), n as usize >= MIN_ROUNDS);
             assert_eq!(ratio.estimate, f64::from(n + 1) / 2.0);
         }
         let many = Ratio::of(&Vec::from_iter((1..=10_000).map(f64::from)), &[1.0; 10_000]);

@@ -30,9 +30,9 @@ pub struct Compare {
     phase: Vec<String>,
     #[command(flatten)]
     effort: Effort,
-    /// The form of the result
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Table)]
-    format: Format,
+    /// The form of the result [default: table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
     /// Also write a file, in the form that its ending names: txt, json, csv, md, tex, html or svg
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
@@ -110,7 +110,13 @@ fn varied(words: &[String]) -> Result<Vec<(DesignOption, Vec<String>)>> {
     Ok(all)
 }
 
-pub fn compare(args: &Compare) -> Result<Report> {
+pub fn compare(args: &Compare, as_json: bool) -> Result<Report> {
+    if as_json && args.format.is_some_and(|format| format != Format::Json) {
+        return Err(Failure::refused(
+            "--json and --format ask for different forms: leave one out, or write one with --out"
+                .into(),
+        ));
+    }
     let output = |path: &PathBuf| Ok((Format::of_file(path)?, Output::new(path, args.force)?));
     let mut paths = args.out.clone();
     paths.sort();
@@ -145,7 +151,8 @@ pub fn compare(args: &Compare) -> Result<Report> {
         (_, 0) => Some(Failure::refused("no row applies: each has its reason".into())),
         _ => unwritten,
     };
-    let report = Report::new(args.format.render(&comparison)?, comparison.to_json());
+    let text = args.format.unwrap_or(Format::Table).render(&comparison)?;
+    let report = Report::new(text, comparison.to_json());
     Ok(report
         .noting_broken(contest.params.iter().any(|one| one.scheme() == Scheme::Sidh))
         .ending(failure))

@@ -68,7 +68,7 @@ pub fn run(command: Command, as_json: bool) -> Result<Report> {
         Command::Bench(args) => bench::bench(&args),
         Command::Strategy(args) => strategy::strategy(&args),
         Command::Count(args) => count::count(&args),
-        Command::Compare(args) => compare::compare(&args),
+        Command::Compare(args) => compare::compare(&args, as_json),
         Command::Primes(command) => primes::primes(&command, as_json),
         Command::Reproduce(args) => reproduce::reproduce(&args),
         Command::Graph(args) => graph::graph(&args),

@@ -37,12 +37,24 @@ fn a_refused_first_row_is_not_the_baseline() {
     contest.phases.push("decaps".into());
     let comparison = contest.run(go_on).unwrap();
     // Three rounds are too few for an interval, and so for a winner.
-    assert_eq!(
-        [0, 1, 2].map(|i| comparison.verdict(i)),
-        ["refused", "baseline", "no clear difference"]
-    );
+    assert_eq!([0, 1, 2].map(|i| comparison.verdict(i)), ["refused", "baseline", "too few rounds"]);
     assert!(comparison.rows[0].result.as_ref().unwrap_err().to_string().contains("mod 8"));
     assert_eq!(comparison.winner, None);
+}
+
+#[test]
+fn intervals_are_claimed_only_from_eight_rounds() {
+    for (rounds, too_few) in [(7, true), (8, false)] {
+        let comparison = contest(&["toy-sidh-431", "toy-csidh-419"], rounds).run(go_on).unwrap();
+        assert_eq!(comparison.verdict(1) == "too few rounds", too_few);
+        for text in [comparison.summary(), comparison.chart().caption] {
+            assert_eq!(
+                [text.contains("too few"), text.contains("99%")],
+                [too_few, !too_few],
+                "{text}"
+            );
+        }
+    }
 }
 
 #[test]
