@@ -20,6 +20,11 @@ impl Failure {
     pub fn refused(message: String) -> Self {
         Self { status: Self::REFUSED, message }
     }
+
+    /// The reason, if a check failed. A refusal stays an error, since nothing was checked.
+    pub fn into_reason(self) -> Result<String> {
+        if self.status == Self::CHECK_FAILED { Ok(self.message) } else { Err(self) }
+    }
 }
 
 impl From<isowalk::Error> for Failure {

@@ -61,6 +61,14 @@ impl Report {
         Self { failure: check.map(Failure::check), ..self }
     }
 
+    /// With the verdict of a check as `valid` and `reason`. If it failed, the error replaces the text.
+    pub fn judged(self, fault: Option<Failure>) -> Result<Self> {
+        let reason = fault.map(Failure::into_reason).transpose()?;
+        let text = if reason.is_none() { self.text } else { String::new() };
+        let report = Self { text, ..self }.with("valid", reason.is_none());
+        Ok(report.with("reason", reason.clone()).failing(reason))
+    }
+
     pub fn ending(self, failure: Option<Failure>) -> Self {
         Self { failure, ..self }
     }

@@ -110,6 +110,46 @@ fn validate_takes_sidh_keys_too() {
 }
 
 #[test]
+fn a_failed_check_has_json_with_its_reason_and_a_refusal_has_none() {
+    let folder = Folder::new();
+    folder.write("ordinary", [1, 0]);
+    folder.write("singular", [1, 0, 0, 0].repeat(3));
+    folder.write("composite.toml", "p = 91\nalice.degree = 4\nbob.degree = 23");
+    for (line, params, cause) in [
+        ("validate toy-csidh-419 --peer ordinary --encoding plain", "toy-csidh-419", "is ordinary"),
+        ("validate ctidh-512 --peer ordinary", "ctidh-512", "has 64 bytes"),
+        ("validate toy-sidh-431 --peer singular", "toy-sidh-431", "is singular"),
+        ("params check composite.toml", "composite.toml", "7 divides it"),
+    ] {
+        let (status, stdout, stderr) = folder.run(&format!("{line} --json"));
+        let result: Value = serde_json::from_str(&stdout).unwrap();
+        assert_eq!(json!([status, result["params"], result["valid"]]), json!([1, params, false]));
+        assert_eq!(stderr, format!("error: {}\n", result["reason"].as_str().unwrap()));
+        folder.refused(line, 1, cause);
+    }
+    assert_eq!(
+        folder.json("params check toy-sidh-431"),
+        json!({ "params": "toy-sidh-431", "valid": true, "reason": null })
+    );
+    folder.refused("validate toy-csidh-419 --peer absent --json", 2, "cannot read");
+    folder.refused("params check absent --json", 2, "neither a preset nor a file");
+    folder.refused("validate composite.toml --peer singular --json", 1, "7 divides it");
+}
+
+#[test]
+fn a_key_in_the_other_encoding_gets_a_hint() {
+    let folder = Folder::new();
+    for (made, read) in [("plain", "montgomery"), ("montgomery", "plain")] {
+        folder.text(&format!("keygen ctidh-512 --encoding {made} --seed 07 --out k --force"));
+        let line = format!("derive ctidh-512 --encoding {read} --secret k.secret --peer k.public");
+        folder.refused(&line, 1, &format!("valid with --encoding {made}"));
+    }
+    folder.write("ordinary", [1; 64]);
+    let (status, _, stderr) = folder.run("validate ctidh-512 --peer ordinary");
+    assert!(status == 1 && stderr.ends_with("ordinary, and not supersingular\n"), "{stderr}");
+}
+
+#[test]
 fn bad_input_gets_its_cause_and_its_status() {
     let folder = Folder::new();
     for (a, message) in

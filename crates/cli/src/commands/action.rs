@@ -1,6 +1,6 @@
 //! `exchange`, `keygen`, `validate`, `derive`, `blind` and `act` for CSIDH and CTIDH.
 
-use isowalk::action::{GroupAction, KeyPair, PublicKey, SecretKey};
+use isowalk::action::{Encoding, GroupAction, KeyPair, PublicKey, SecretKey};
 use isowalk::{Party, Scheme, SharedSecret};
 use serde_json::json;
 
@@ -73,9 +73,28 @@ fn what(scheme: &GroupAction, kind: &str) -> String {
 }
 
 fn read_peer(scheme: &GroupAction, peer: &Peer) -> Result<PublicKey> {
-    read_key(&peer.file, &what(scheme, "public"), scheme.public_len(), |bytes| {
-        scheme.decode_public(bytes)
+    let mut fitting = None;
+    let key = read_key(&peer.file, &what(scheme, "public"), scheme.public_len(), |bytes| {
+        scheme.decode_public(bytes).inspect_err(|_| fitting = other_encoding(scheme, bytes))
+    });
+    key.map_err(|mut failure| {
+        if let Some(name) = fitting.map(Encoding::name) {
+            failure.message +=
+                &format!(". The key is valid with --encoding {name}: pass that if it was made so");
+        }
+        failure
     })
+}
+
+/// Another encoding in which these bytes are a valid key. It is only for a hint, since on a small
+/// prime that happens by chance.
+fn other_encoding(scheme: &GroupAction, bytes: &[u8]) -> Option<Encoding> {
+    let fits = |&encoding: &Encoding| {
+        GroupAction::new(scheme.params(), &scheme.design())
+            .and_then(|other| other.with_encoding(encoding).decode_public(bytes))
+            .is_ok()
+    };
+    Encoding::ALL.iter().copied().filter(|&encoding| encoding != scheme.encoding()).find(fits)
 }
 
 fn read_keys(scheme: &GroupAction, args: &Derive) -> Result<(SecretKey, PublicKey)> {
@@ -86,9 +105,10 @@ fn read_keys(scheme: &GroupAction, args: &Derive) -> Result<(SecretKey, PublicKe
 
 pub fn validate(scheme: &GroupAction, peer: &Peer) -> Result<Report> {
     let _progress = Progress::spinner("validating");
-    let key = read_peer(scheme, peer)?;
-    let report = report_valid(scheme, &peer.file, &what(scheme, "public"));
-    Ok(report.with("A", report::number(key.coefficient())).without_warning())
+    let key = read_peer(scheme, peer);
+    let a = key.as_ref().ok().map(|key| report::number(key.coefficient()));
+    let report = report_valid(scheme, &peer.file, &what(scheme, "public"), key.err())?;
+    Ok(report.with("A", a).without_warning())
 }
 
 pub fn derive(scheme: &GroupAction, args: &Derive) -> Result<Report> {

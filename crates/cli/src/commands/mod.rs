@@ -181,9 +181,14 @@ fn report_shared(scheme: &impl Reported, shared: &SharedSecret) -> Report {
     Report::of_scheme(scheme, format!("{shared}\n"), json!({ "shared": shared }))
 }
 
-fn report_valid(scheme: &impl Reported, file: &Path, what: &str) -> Report {
+fn report_valid(
+    scheme: &impl Reported,
+    file: &Path,
+    what: &str,
+    fault: Option<Failure>,
+) -> Result<Report> {
     let text = format!("{} is valid as {what}\n", file.display());
-    Report::of_scheme(scheme, text, json!({ "valid": true }))
+    Report::of_scheme(scheme, text, json!({})).judged(fault)
 }
 
 /// Ends the result of an exchange with whether its two sides agree.

@@ -93,18 +93,28 @@ fn pmns_details(basis: &PmnsBasis) -> Value {
 
 pub fn check(setup: &Setup) -> Result<Report> {
     let (design, _progress) = (setup.design.design(), Progress::spinner("checking the parameters"));
-    let params = AnyParams::load(&setup.params, &design)?;
-    // Loading checks a file, and trusts a preset.
-    if AnyParams::preset(&setup.params.to_string_lossy()).is_ok() {
-        params.check(&design)?;
-    }
+    let source = setup.params.to_string_lossy();
+    let checked = AnyParams::load(&setup.params, &design).and_then(|params| {
+        // Loading checks a file, and trusts a preset.
+        if AnyParams::preset(&source).is_ok() {
+            params.check(&design)?;
+        }
+        Ok(params)
+    });
+    let params = match checked {
+        Ok(params) => params,
+        Err(fault) => {
+            return Report::new(String::new(), json!({ "params": source }))
+                .judged(Some(fault.into()));
+        }
+    };
     let rest = match params {
         AnyParams::Sidh(_) => "each basis spans its torsion",
         AnyParams::Action(_) => "each degree divides p + 1",
     };
     let text =
         format!("{} is valid: p is prime, the curve is supersingular, and {rest}\n", params.name());
-    Ok(Report::new(text, json!({ "params": params.name(), "valid": true })))
+    Report::new(text, json!({ "params": params.name() })).judged(None)
 }
 
 pub fn new(args: &ParamsNew) -> Result<Report> {

@@ -72,8 +72,8 @@ fn read_peer(sidh: &Sidh, peer: &Peer) -> Result<PublicKey> {
 
 pub fn validate(sidh: &Sidh, peer: &Peer) -> Result<Report> {
     let _progress = Progress::spinner("validating");
-    let owner = read_peer(sidh, peer)?.party();
-    Ok(report_valid(sidh, &peer.file, &what(sidh, owner, "public")))
+    let what = what(sidh, peer.party.party.other(), "public");
+    report_valid(sidh, &peer.file, &what, read_peer(sidh, peer).err())
 }
 
 pub fn derive(sidh: &Sidh, args: &Derive) -> Result<Report> {
