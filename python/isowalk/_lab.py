@@ -52,7 +52,7 @@ def bench(
 def count(
     params: Source,
     *,
-    keys: SupportsIndex = 1,
+    keys: SupportsIndex | None = None,
     seed: Bytes = b"\0",
     formulas: bool = False,
     weights: Mapping[str, float] | None = None,
@@ -60,7 +60,8 @@ def count(
 ) -> Rows:
     """The field operations of each phase, as a mean over keys, or with `formulas` of each formula.
 
-    `weights` gives operations their costs, and adds a column with the sum.
+    `keys` is by default 1 for SIDH, and 16 for CSIDH and CTIDH. `weights` gives operations their
+    costs, and adds a column with the sum.
 
     >>> [row["inversions"] for row in iw.count("sikep434") if row["phase"] == "keygen_bob"]
     [1]

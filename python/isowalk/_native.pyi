@@ -59,7 +59,7 @@ def bench(
 ) -> str: ...
 def count(
     params: Params,
-    keys: tuple[SupportsIndex, _Bytes] | None,
+    keys: tuple[SupportsIndex | None, _Bytes] | None,
     weights: Sequence[tuple[str, float]] | None,
     design: dict[str, _Option],
 ) -> str: ...
@@ -276,6 +276,8 @@ class Params:
         modulus: str | None = None,
         alice: _Natural | None = None,
         bob: _Natural | None = None,
+        level: str | None = None,
+        key_bits: SupportsIndex | None = None,
     ) -> Params: ...
     def to_toml(self) -> str: ...
     @property

@@ -42,6 +42,14 @@ def test_counts_and_checks_are_the_commands():
     assert not iw.check_prime(15)["prime"]
 
 
+@pytest.mark.parametrize(("name", "keys"), [("toy-sidh-431", 1), ("toy-csidh-419", 16)])
+def test_count_takes_as_many_keys_as_the_command(name, keys):
+    rows = iw.count(name)
+    assert rows.info["keys"] == keys
+    assert {row.pop("phase"): row for row in rows} == command("count", name)["phases"]
+    assert iw.count(name, keys=3).info["keys"] == 3
+
+
 def test_each_design_has_the_commands_fields():
     name, options = "toy-csidh-9239", {"model": "huff", "velu": "sqrt"}
     design = command("exchange", name, "--model", "huff", "--velu", "sqrt")["design"]

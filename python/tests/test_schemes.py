@@ -198,6 +198,23 @@ def test_the_parameters_must_fit_the_scheme():
     assert (made.primes(), iw.CSIDH(made).act([1]), made.curve().order()) == ([3, 5, 7], 158, 420)
 
 
+@pytest.mark.parametrize("scheme", ["csidh", "ctidh"])
+def test_a_level_and_a_key_space_give_the_commands_parameters(scheme, tmp_path):
+    line = f"params new 9239 --scheme {scheme} --level surface --key-bits 12 --out f"
+    assert command(*line.split(), cwd=tmp_path)["key_bits"] >= 12
+    made = iw.Params.generate(9239, scheme=scheme, level="surface", key_bits=12)
+    assert (made, made.curve().A) == (iw.Params(tmp_path / "f"), 6)
+    assert made != iw.Params.generate(9239, scheme=scheme, level="surface")
+    for options, message in [
+        ({"scheme": scheme, "level": "crater"}, "a level is"),
+        ({"scheme": scheme, "key_bits": -1}, "key_bits is out of range"),
+        ({"level": "floor"}, "not SIDH"),
+        ({"key_bits": 12}, "not SIDH"),
+    ]:
+        with pytest.raises(iw.Error, match=message):
+            iw.Params.generate(9239, **options)
+
+
 def test_the_largest_preset_runs_on_a_small_stack():
     results, before = [], threading.stack_size(128 << 10)
     thread = threading.Thread(target=lambda: results.append(iw.CTIDH("ctidh-2048").keygen()))

@@ -79,6 +79,14 @@ pub struct Count {
     kind: &'static str,
 }
 
+/// How many keys to count on by default. Only in CSIDH and CTIDH do the counts vary.
+pub fn default_keys(params: &AnyParams) -> usize {
+    match params {
+        AnyParams::Sidh(_) => 1,
+        AnyParams::Action(_) => 16,
+    }
+}
+
 /// Runs every phase on `keys` keys from the seed, and counts. A break from `progress`, which gets the
 /// fraction that is done, leaves out the remaining keys.
 ///

@@ -25,7 +25,7 @@ mod workload;
 
 pub use bench::{Budget, bench, bench_action, bench_action_batch, bench_batch};
 pub use compare::{Comparison, Contest, Row, Timed};
-pub use count::{Count, Counted, Spread, count, count_formulas};
+pub use count::{Count, Counted, Spread, count, count_formulas, default_keys};
 pub use isowalk::probe::{Counts, Operation};
 pub use isowalk_kernels::cpu_name;
 pub use options::{DesignOption, describe};

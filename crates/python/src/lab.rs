@@ -82,15 +82,17 @@ pub fn bench(
 pub fn count(
     py: Python,
     params: &Params,
-    keys: Option<(Integer, Bytes)>,
+    keys: Option<(Option<Integer>, Bytes)>,
     weights: Option<Vec<(String, f64)>>,
     design: &Bound<PyDict>,
 ) -> PyResult<String> {
     let design = convert::design(Some(design))?;
     let weights = weights.map(|all| Weights::new(all.iter().map(|(name, one)| (&**name, *one))));
     let weights = weights.transpose().or_raise()?;
-    let keys =
-        keys.map(|(keys, seed)| keys.small("keys").map(|keys: usize| (keys, seed))).transpose()?;
+    let number = |keys: Option<Integer>| {
+        keys.map_or(Ok(isowalk_lab::default_keys(&params.0)), |keys| keys.small("keys"))
+    };
+    let keys = keys.map(|(keys, seed)| number(keys).map(|keys| (keys, seed))).transpose()?;
     watched(py, "counting", |watch| {
         let count = match keys {
             Some((keys, seed)) => {

@@ -9,7 +9,7 @@ use isowalk::{
 use pyo3::prelude::*;
 
 use crate::call::{OrRaise, long, refuse};
-use crate::convert::{self, Natural};
+use crate::convert::{self, Integer, Natural};
 use crate::curve::Curve;
 use crate::field::Reduced;
 use crate::point::Point;
@@ -59,12 +59,16 @@ impl Params {
     }
 
     /// Derives parameters from a prime, as `isowalk params new` does. `alice` and `bob` are SIDH's
-    /// degrees.
+    /// degrees. For CSIDH and CTIDH, `level` is "floor" or "surface", and `key_bits` is the least size
+    /// of the key space.
     ///
     /// >>> iw.Params.generate("2^110*3^67-1").degree("bob") == 3**67
     /// True
     #[staticmethod]
-    #[pyo3(signature = (p, *, scheme="sidh", name=None, modulus=None, alice=None, bob=None))]
+    #[pyo3(signature = (
+        p, *, scheme="sidh", name=None, modulus=None, alice=None, bob=None, level=None, key_bits=None
+    ))]
+    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn generate(
         py: Python,
         p: Natural,
@@ -73,9 +77,14 @@ impl Params {
         modulus: Option<&str>,
         alice: Option<Natural>,
         bob: Option<Natural>,
+        level: Option<&str>,
+        key_bits: Option<Integer>,
     ) -> PyResult<Self> {
         let (scheme, design, label) = (scheme.parse().or_raise()?, Design::default(), "deriving");
         if scheme == Scheme::Sidh {
+            if level.is_some() || key_bits.is_some() {
+                refuse!("level and key_bits are for CSIDH and CTIDH, not {scheme}");
+            }
             let mut request = ParamsRequest::default();
             (request.name, request.modulus) =
                 (name, modulus.map(str::parse).transpose().or_raise()?);
@@ -86,7 +95,8 @@ impl Params {
             refuse!("modulus, alice and bob are for SIDH, not {scheme}");
         }
         let mut request = ActionRequest::default();
-        request.name = name;
+        (request.name, request.level) = (name, level.map(convert::level).transpose()?);
+        request.key_bits = key_bits.map(|bits| bits.small("key_bits")).transpose()?;
         let params = long(py, label, || ActionParams::generate(scheme, &p.0, &request))?;
         Ok(Self(AnyParams::Action(params)))
     }

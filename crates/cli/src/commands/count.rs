@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use isowalk::{AnyParams, Scheme};
-use isowalk_lab::{Weights, count_formulas, cpu_name, describe};
+use isowalk_lab::{Weights, count_formulas, cpu_name, default_keys, describe};
 
 use crate::args::{Setup, parse_seed};
 use crate::failure::Result;
@@ -41,7 +41,7 @@ pub fn count(args: &Count) -> Result<Report> {
         Some(_) if is_measured => Some(Weights::measure(&params, &design)?),
         path => path.as_ref().map(Weights::load).transpose()?,
     };
-    let keys = args.keys.unwrap_or(if is_sidh { 1 } else { 16 }) as usize;
+    let keys = args.keys.map_or(default_keys(&params), |keys| keys as usize);
     let count = match args.formulas {
         true => count_formulas(&params, &design)?,
         false => {
