@@ -282,7 +282,7 @@ fn keys_are_checked_against_their_format_and_parameters() {
     let ctidh = scheme(&ActionParams::preset("ctidh-512").unwrap());
     assert_refused(
         ctidh.act_vartime(&[i32::MIN, i32::MIN], None),
-        ErrorKind::InvalidKey,
+        ErrorKind::Limit,
         "primes 3 to 5",
     );
     assert_refused(

@@ -224,7 +224,8 @@ impl GroupAction {
     pub fn act_vartime(&self, exponents: &[i32], curve: Option<&BigUint>) -> Result<BigUint> {
         let exponents = self.padded(exponents)?;
         match self.params.scheme() {
-            Scheme::Ctidh => exponents::check(&self.params, &exponents)?,
+            Scheme::Ctidh => exponents::check(&self.params, &exponents)
+                .map_err(|cause| error!(Limit, "{cause}"))?,
             _ => {
                 let small = exponents.iter().all(|e| e.unsigned_abs() <= MAX_EXPONENT);
                 ensure!(small, Limit, "an exponent is between -{MAX_EXPONENT} and {MAX_EXPONENT}");
