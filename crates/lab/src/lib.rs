@@ -1,5 +1,8 @@
 //! isowalk's laboratory: it counts and times the schemes, finds primes, and reproduces five papers.
 //!
+//! This crate is internal and its interface may change in any release: use the `isowalk` command or
+//! the Python package, whose interfaces are stable.
+//!
 //! Long work reports to a callback on the caller's thread, which ends it by returning a break. Each
 //! result converts to JSON, and most to a [`present::Sheet`] of rows.
 

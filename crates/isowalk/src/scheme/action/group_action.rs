@@ -196,6 +196,7 @@ impl GroupAction {
     }
 
     /// For CTIDH, SHAKE256 of a raw value, in as many bytes. For CSIDH, that value itself.
+    #[doc(hidden)]
     pub fn shared_from_raw(&self, raw: &SharedSecret) -> SharedSecret {
         let mut shared = raw.clone();
         if self.params.scheme() == Scheme::Ctidh {
