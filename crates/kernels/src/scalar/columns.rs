@@ -1,7 +1,8 @@
-//! Products and reductions of long operands in plain Rust, one column of word products at a time.
+//! Products and reductions of long operands in plain Rust, two columns of word products at a time.
 //!
-//! A column's sum stays in registers, where a row's would go through memory. So loops of a length
-//! that is not a constant are as fast here as unrolled rows.
+//! A column's sum stays in registers, where a row's would go through memory, and two columns share
+//! their loads and their loop. So lengths that are not constants are as fast here as unrolled rows.
+//! The rising and the falling columns have loops of their own: one loop for both takes a third longer.
 
 use crate::limbs::{self, add_carry};
 use crate::rows::double_and_add_squares;
@@ -25,10 +26,40 @@ impl Column {
         (self.low, self.top) = (low, opaque(self.top + u64::from(carry)));
     }
 
-    /// Adds the products of x with y in reverse.
     #[inline(always)]
-    fn add_products(&mut self, x: &[u64], y: &[u64]) {
-        x.iter().zip(y.iter().rev()).for_each(|(&x, &y)| self.add(u128::from(x) * u128::from(y)));
+    fn add_product(&mut self, x: u64, y: u64) {
+        self.add(u128::from(x) * u128::from(y));
+    }
+
+    /// y has one word more than x. Adds the products of x with its low words in reverse, and returns
+    /// the next column: those with its high words.
+    #[inline(always)]
+    fn add_products(&mut self, x: &[u64], y: &[u64]) -> Self {
+        let mut next = Self::default();
+        let Some((&(mut above), y)) = y.split_last() else { return next };
+        for (&x, &y) in x.iter().zip(y.iter().rev()) {
+            next.add_product(x, above);
+            self.add_product(x, y);
+            above = y;
+        }
+        next
+    }
+
+    /// Takes out the bottom word, and moves on to `next`.
+    #[inline(always)]
+    fn shift_into(&mut self, mut next: Self) -> u64 {
+        let word = self.shift();
+        next.add(self.low);
+        *self = next;
+        word
+    }
+
+    /// Clears the bottom word with a multiple of p, whose own is `p0`. Returns the digit.
+    #[inline(always)]
+    fn clear(&mut self, factor: u64, p0: u64) -> u64 {
+        let digit = (self.low as u64).wrapping_mul(factor);
+        self.add_product(digit, p0);
+        digit
     }
 
     /// Takes out the bottom word.
@@ -46,14 +77,16 @@ pub fn multiply(wide: &mut [u64], x: &[u64], y: &[u64], scratch: &mut [u64]) {
     if n >= LEAST_KARATSUBA {
         return karatsuba(wide, x, y, scratch);
     }
-    let ((low, high), y) = (wide[..2 * n].split_at_mut(n), &y[..n]);
-    for k in 0..n {
-        column.add_products(&x[..=k], &y[..=k]);
-        low[k] = column.shift();
+    let ((low, high), y) = (wide[..2 * n].as_chunks_mut().0.split_at_mut(n / 2), &y[..n]);
+    for (k, words) in (0..).step_by(2).zip(low) {
+        let mut next = column.add_products(&x[..=k], &y[..k + 2]);
+        next.add_product(x[k + 1], y[0]);
+        *words = [column.shift_into(next), column.shift()];
     }
-    for k in 0..n {
-        column.add_products(&x[k + 1..], &y[k + 1..]);
-        high[k] = column.shift();
+    for (i, words) in (1 - n % 2..).step_by(2).zip(high) {
+        column.add_product(x[i], y[n - 1]);
+        let next = column.add_products(&x[i + 1..], &y[i..]);
+        *words = [column.shift_into(next), column.shift()];
     }
 }
 
@@ -104,11 +137,19 @@ fn accumulate(a: &mut [u64], b: &[u64], mut carry: u64) -> u64 {
 /// wide = x^2.
 pub fn square(wide: &mut [u64], x: &[u64]) {
     let (n, mut column) = (x.len(), Column::default());
-    for (k, word) in wide[..2 * n].iter_mut().enumerate() {
-        let (from, to) = ((k + 1).saturating_sub(n), k.div_ceil(2));
-        column.add_products(&x[from..to], &x[k + 1 - to..k + 1 - from]);
-        *word = column.shift();
+    let pairs = wide[..2 * n].as_chunks_mut().0;
+    for i in 0..n / 2 {
+        let mut next = column.add_products(&x[..i], &x[i + 1..2 * i + 2]);
+        next.add_product(x[i], x[i + 1]);
+        pairs[i] = [column.shift_into(next), column.shift()];
     }
+    for i in n / 2..n - 1 {
+        column.add_product(x[2 * i + 1 - n], x[n - 1]);
+        let mut next = column.add_products(&x[2 * i + 2 - n..i], &x[i + 1..]);
+        next.add_product(x[i], x[i + 1]);
+        pairs[i] = [column.shift_into(next), column.shift()];
+    }
+    pairs[n - 1] = [column.shift(), column.shift()];
     double_and_add_squares(wide, x);
 }
 
@@ -121,26 +162,70 @@ pub fn reduce(
     factor: u64,
     flip: u64,
 ) -> u64 {
-    let (n, z, mut column) = (out.len(), out.len() - multiplicand.len(), Column::default());
+    let (n, m) = (out.len(), multiplicand);
     let (digits, high) = wide[..2 * n].split_at_mut(n);
-    for k in 0..n {
-        column.add(u128::from(digits[k]) + u128::from(flip));
-        if z == 0 {
-            column.add_products(&digits[..k], &multiplicand[1..=k]);
-            digits[k] = (column.low as u64).wrapping_mul(factor);
-            column.add_products(&digits[k..=k], &multiplicand[..1]);
-            column.shift();
-        } else {
-            let count = (k + 1).saturating_sub(z);
-            column.add_products(&digits[..count], &multiplicand[..count]);
-            digits[k] = column.shift() ^ flip;
-        }
-    }
-    for k in 0..n {
-        let count = (n - 1 - k).min(n - z);
+    let mut column =
+        if m.len() == n { any_digits(digits, m, factor) } else { friendly_digits(digits, m, flip) };
+    for k in (0..n - 1).step_by(2) {
+        let end = n.min(k + 1 + m.len());
         column.add(high[k].into());
-        column.add_products(&digits[k + 1..][..count], &multiplicand[n - z - count..]);
-        out[k] = column.shift();
+        column.add_product(digits[k + 1], m[m.len() - 1]);
+        let mut next = column.add_products(&digits[k + 2..end], &m[k + 1 + m.len() - end..]);
+        if end < n {
+            next.add_product(digits[end], m[0]);
+        }
+        next.add(high[k + 1].into());
+        [out[k], out[k + 1]] = [column.shift_into(next), column.shift()];
+    }
+    if n % 2 == 1 {
+        column.add(high[n - 1].into());
+        out[n - 1] = column.shift();
     }
     column.shift()
+}
+
+/// The low columns of a reduction by any p. Replaces each word by its digit, and returns the carry.
+#[inline(always)]
+fn any_digits(words: &mut [u64], p: &[u64], factor: u64) -> Column {
+    let (n, mut column) = (words.len(), Column::default());
+    if n % 2 == 1 {
+        column.add(words[0].into());
+        words[0] = column.clear(factor, p[0]);
+        column.shift();
+    }
+    for k in (n % 2..n).step_by(2) {
+        let mut next = column.add_products(&words[..k], &p[1..k + 2]);
+        column.add(words[k].into());
+        next.add(words[k + 1].into());
+        words[k] = column.clear(factor, p[0]);
+        next.add_product(words[k], p[1]);
+        column.shift_into(next);
+        words[k + 1] = column.clear(factor, p[0]);
+        column.shift();
+    }
+    column
+}
+
+/// The same where p ± 1 has low zero words, and then those of `m`.
+#[inline(always)]
+fn friendly_digits(words: &mut [u64], m: &[u64], flip: u64) -> Column {
+    let (z, mut column) = (words.len() - m.len(), Column::default());
+    let digit = |column: &mut Column, word: &mut u64| {
+        column.add(u128::from(*word) + u128::from(flip));
+        *word = column.shift() ^ flip;
+    };
+    words[..z].iter_mut().for_each(|word| digit(&mut column, word));
+    if m.len() % 2 == 1 {
+        column.add_product(words[0], m[0]);
+        digit(&mut column, &mut words[z]);
+    }
+    for i in (m.len() % 2..m.len()).step_by(2) {
+        let mut next = column.add_products(&words[..=i], &m[..i + 2]);
+        digit(&mut column, &mut words[z + i]);
+        next.add(column.low);
+        column = next;
+        column.add_product(words[i + 1], m[0]);
+        digit(&mut column, &mut words[z + i + 1]);
+    }
+    column
 }
