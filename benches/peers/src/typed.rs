@@ -15,7 +15,7 @@ const SAMPLES_PER_ROUND: usize = 2;
 
 /// What a typed prime is like: a name, its spare bits unless they are the preset's, whether it is
 /// N + 1, and its residues mod 5, which for N + 1 decide whether x^2 - x - 1 is irreducible.
-const KINDS: [(&str, Option<u64>, bool, &[u8]); 8] = [
+const KINDS: [(&str, Option<u64>, bool, &[u8]); 9] = [
     ("N − 1, as many bits", None, false, &[1, 2, 3, 4]),
     ("N + 1, as many bits, ±2 mod 5", None, true, &[2, 3]),
     ("N + 1, as many bits, ±1 mod 5", None, true, &[1, 4]),
@@ -24,6 +24,7 @@ const KINDS: [(&str, Option<u64>, bool, &[u8]); 8] = [
     ("N − 1, 2 spare bits", Some(2), false, &[1, 2, 3, 4]),
     ("N − 1, 1 spare bit", Some(1), false, &[1, 2, 3, 4]),
     ("N − 1, no spare bit", Some(0), false, &[1, 2, 3, 4]),
+    ("N + 1, no spare bit", Some(0), true, &[1, 2, 3, 4]),
 ];
 
 /// A preset's prime, and the degree of its scheme's field.

@@ -284,7 +284,11 @@ fn bad_input_gets_its_cause_and_its_status() {
         (new("108*1244880+1"), 2, "no discriminant"),
         (new("433 --modulus x^2+1"), 1, "it needs p = 3 mod 4"),
         (new("433 --modulus x^3+1"), 2, "is no quadratic"),
-        ("exchange sidh-p441 --extension x2+1".into(), 2, "p is 1 mod 4. Use x2+5, x2-5 or x2-x-1"),
+        (
+            "exchange sidh-p441 --extension x2+1".into(),
+            2,
+            "p is 1 mod 4. Use x2+5, x2-5, x2-x-1 or x2-3x+1",
+        ),
         ("exchange sikep434 --extension x2+9".into(), 2, "is no extension: use x2+1, x2+2"),
         ("exchange sikep434 --field radix".into(), 2, "radix needs p = "),
         ("exchange sidh-p736 --field pmns:10x1".into(), 2, "no basis pmns:10x1: use pmns:2x6"),

@@ -13,7 +13,7 @@ use isowalk::rand_core::{TryCryptoRng, TryRng, utils};
 use isowalk::{ActionParams, Ctidh, Velu};
 use isowalk::{Backend, BigUint, Design, Element, Field, Params, Party, Representation};
 use isowalk::{Model, SeededRng, SharedSecret, Variant, decode_key_file, parse_integer};
-use isowalk_kernels::{Ring, Slot, has_golden_kernels, invert, is_non_square, limbs, montgomery};
+use isowalk_kernels::{Ring, Slot, has_kernels, invert, is_non_square, limbs, montgomery};
 use isowalk_kernels::{mark_secret, valgrind_errors};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -53,13 +53,13 @@ fn kernels(backend: Backend) -> Result<()> {
     let sizes = (1..=33).chain([64, 65, 128]).filter(|n| 64 * n <= backend.max_bits());
     for (n, spare) in sizes.flat_map(|n| [0, 1, 2, 4, 10].map(|spare| (n, spare))) {
         let zero_words = if n <= 12 { 0..n } else { 0..2 };
-        let rings = [Ring::Fp, Ring::Complex, Ring::Golden];
+        let rings = [Ring::Fp, Ring::Complex, Ring::Golden, Ring::Reciprocal(5)];
         let cases =
             zero_words.flat_map(|z| [(z, 0u8), (z, 2)]).flat_map(|c| rings.map(|ring| (c, ring)));
         for ((z, plus), ring) in cases {
             let even = (BigUint::from(1u8) << (64 * n - spare)) - (BigUint::from(4u8) << (64 * z));
             let p = even + plus - 1u8;
-            if ring == Ring::Golden && !has_golden_kernels(&p, backend) {
+            if !has_kernels(&p, ring, backend) {
                 continue;
             }
             let engine = montgomery(&p, ring, backend)?;
@@ -165,11 +165,11 @@ fn schemes(params: &Params, design: &Design) -> Result<[SharedSecret; 2]> {
 
     let (alice, bob) = (sidh.keygen(Party::Alice, rng)?, sidh.keygen(Party::Bob, rng)?);
     black_box(sidh.derive(&bob.secret, &alice.public)?);
-    // A party's later key generations use its table.
     black_box(sidh.public_key(&bob.secret)?);
     let exchanged =
         sidh.derive(&sidh.decode_secret(Party::Alice, alice.secret.as_bytes())?, &bob.public)?;
 
+    // From its third key generation on, a party uses its table.
     let keys = sike.keygen(rng)?;
     let mut stored = keys.secret.as_bytes().to_vec();
     let private = stored.len() - sidh.public_len();

@@ -151,7 +151,7 @@ fn check(engine @ (backend, lanes): (Backend, usize), samples: usize) -> Result<
         ("2^1020-393", &[Ring::Fp]),
         ("2^2047-85", &[Ring::Fp]),
         ("2^216*3^137-1", &[Ring::Fp, Ring::Complex]),
-        ("2^216*3^137*139+1", &[Ring::Golden]),
+        ("2^216*3^137*139+1", &[Ring::Golden, Ring::Reciprocal(3)]),
         ("2^372*3^239-1", &[Ring::Complex]),
     ] {
         for &ring in rings {

@@ -125,12 +125,12 @@ fn what_does_not_apply_is_refused_with_its_reason() {
         (
             p441,
             "x2+1",
-            "x2+1 is reducible: it needs p = 3 mod 4, and p is 1 mod 4. Use x2+5, x2-5 or x2-x-1",
+            "x2+1 is reducible: it needs p = 3 mod 4, and p is 1 mod 4. Use x2+5, x2-5, x2-x-1 or x2-3x+1",
         ),
         // Table 3 of Nanjo and others (2020) has these two the wrong way round.
         (p434, "x2-3", "it needs p = 5 or 7 mod 12, and p is 11 mod 12. Use x2+1, x2+2, x2+3, "),
         (p434, "x2+5", "it needs p = 11, 13, 17 or 19 mod 20, and p is 7 mod 20"),
-        ("241", "x2-x-1", "it needs p = 2 or 3 mod 5, and p is 1 mod 5. Use x2-7"),
+        ("241", "x2-x-1", "it needs p = 2 or 3 mod 5, and p is 1 mod 5. Use x2-7 or x2-5x+1"),
         (p434, "x2-7", "x2-7 has no formulas for this prime"),
         (p434, "radix", "radix needs p = 2*2^a*3^b - 1 or 2*2^a*3^b + 1, with an even b"),
         (p434, "radix", "the power of 3 in p + 1 is odd"),

@@ -69,7 +69,7 @@ fn wrong_values_are_refused_with_their_cause() {
         (
             format!("modulus = \"x^2+1\"\n{}", MINIMAL.replace("431", "433")),
             InvalidParams,
-            "x^2+1 is reducible: it needs p = 3 mod 4, and p is 1 mod 4. Use x^2+5, x^2-5 or x^2-x-1",
+            "x^2+1 is reducible: it needs p = 3 mod 4, and p is 1 mod 4. Use x^2+5, x^2-5, x^2-x-1 or x^2-3*x+1",
         ),
         (MINIMAL.replace("431", "433").replace("16", "32"), InvalidParams, "does not divide p - 1"),
         (format!("A = 6\n{}", MINIMAL.replace("431", "433")), InvalidParams, "not supersingular"),

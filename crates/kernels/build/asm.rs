@@ -113,14 +113,6 @@ impl Routine {
         });
     }
 
-    /// out = a - b.
-    pub fn difference(&mut self, out: Words, a: Words, b: Words) {
-        self.store_each(out, |r, j| {
-            let (a, b, sub) = (a.at(j), b.at(j), if j == 0 { "sub" } else { "sbb" });
-            emit!(r, "mov rax, {a}", "{sub} rax, {b}");
-        });
-    }
-
     /// out = a + b + c.
     pub fn sum3(&mut self, out: Words, a: Words, b: Words, c: Words) {
         emit!(self, "xor eax, eax");
@@ -139,42 +131,78 @@ impl Routine {
         });
     }
 
-    /// out = c - (a + b).
-    pub fn minus_sum(&mut self, out: Words, c: Words, a: Words, b: Words) {
-        emit!(self, "xor eax, eax", "stc");
+    /// out = a + `rdx`·b, which must fit.
+    pub fn sum_scaled(&mut self, out: Words, a: Words, b: Words) {
+        emit!(self, "xor eax, eax");
         self.store_each(out, |r, j| {
-            let (a, b, c) = (a.at(j), b.at(j), c.at(j));
-            emit!(r, "mov rax, {a}", "adox rax, {b}", "not rax", "adcx rax, {c}");
+            let (a, b, high) = (a.at(j), b.at(j), ["r10", "r11"][j % 2]);
+            emit!(r, "mulx {high}, rax, {b}", "adcx rax, {a}");
+            if j > 0 {
+                let below = ["r11", "r10"][j % 2];
+                emit!(r, "adox rax, {below}");
+            }
         });
     }
 
     /// out = a + b, less p if that is not negative. `minus_p` is 2^(64 limbs) - p.
-    pub fn sum_mod(&mut self, out: Words, [a, b]: [Words; 2], minus_p: Words, spare: Words) {
+    pub fn sum_mod(&mut self, out: Words, [a, b]: [Words; 2], minus_p: Words, spare: Spare) {
         emit!(self, "xor eax, eax");
-        self.store_each(out, |r, j| {
-            let (a, b, spare, minus_p) = (a.at(j), b.at(j), spare.at(j), minus_p.at(j));
-            emit!(r, "mov rax, {a}", "adcx rax, {b}", "mov {spare}, rax", "adox rax, {minus_p}");
+        self.two_candidates(out, minus_p, spare, |r, word, j| {
+            let (a, b) = (a.at(j), b.at(j));
+            emit!(r, "mov {word}, {a}", "adcx {word}, {b}");
         });
         // A carry out of either chain means a + b >= p.
         emit!(self, "mov eax, 0", "seto al", "adc eax, 0");
-        self.move_if("z", out, spare);
+        self.first_if("z", out, spare);
     }
 
     /// out = a - b, plus p if that is negative.
-    pub fn difference_mod(&mut self, out: Words, [a, b]: [Words; 2], p: Words, spare: Words) {
+    pub fn difference_mod(&mut self, out: Words, [a, b]: [Words; 2], p: Words, spare: Spare) {
         emit!(self, "xor eax, eax", "stc");
-        self.store_each(out, |r, j| {
-            let (a, b, spare, p) = (a.at(j), b.at(j), spare.at(j), p.at(j));
-            emit!(r, "mov rax, {b}", "not rax", "adcx rax, {a}");
-            emit!(r, "mov {spare}, rax", "adox rax, {p}");
+        self.two_candidates(out, p, spare, |r, word, j| {
+            let (a, b) = (a.at(j), b.at(j));
+            emit!(r, "mov {word}, {b}", "not {word}", "adcx {word}, {a}");
         });
-        self.move_if("c", out, spare);
+        self.first_if("c", out, spare);
     }
 
-    fn move_if(&mut self, condition: &str, out: Words, other: Words) {
-        self.store_each(out, |r, j| {
-            let (out, other) = (out.at(j), other.at(j));
-            emit!(r, "mov rax, {out}", "cmov{condition} rax, {other}");
-        });
+    /// Writes the value whose limbs `first` leaves in a register, and keeps its sum with `addend`.
+    fn two_candidates(
+        &mut self,
+        out: Words,
+        addend: Words,
+        spare: Spare,
+        first: impl Fn(&mut Self, &str, usize),
+    ) {
+        for j in 0..self.limbs {
+            let ((word, memory), out, addend) = (spare.at(j), out.at(j), addend.at(j));
+            first(self, word, j);
+            emit!(self, "mov {out}, {word}", "adox {word}, {addend}");
+            if let Some(memory) = memory {
+                emit!(self, "mov {memory}, {word}");
+            }
+        }
+    }
+
+    /// Otherwise writes the second candidate over the first.
+    fn first_if(&mut self, condition: &str, out: Words, spare: Spare) {
+        for j in 0..self.limbs {
+            let ((word, memory), out) = (spare.at(j), out.at(j));
+            if let Some(memory) = memory {
+                emit!(self, "mov {word}, {memory}");
+            }
+            emit!(self, "cmov{condition} {word}, {out}", "mov {out}, {word}");
+        }
+    }
+}
+
+/// Room for an operand: some registers other than `rax`, and memory for the words after those.
+#[derive(Clone, Copy)]
+pub struct Spare(pub &'static [&'static str], pub Words);
+
+impl Spare {
+    /// The register that word j passes through, and where it then waits if not there.
+    fn at(self, j: usize) -> (&'static str, Option<String>) {
+        self.0.get(j).map_or(("rax", Some(self.1.at(j))), |register| (register, None))
     }
 }

@@ -33,6 +33,8 @@ impl Room {
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub room: Room,
+    /// Whether the zero words may be those of p - 1, so that a product starts from `flip`.
+    pub flips: bool,
     /// For `fused`: a zero in the place of `END`, the address of the multiplier, and -1/p mod 2^64.
     pub zero: Words,
     pub multiplier: Words,
@@ -49,7 +51,7 @@ pub struct Frame {
     pub aside: Words,
     pub shifted: Words,
     pub bytes: usize,
-    limbs: usize,
+    pub limbs: usize,
 }
 
 impl Frame {
@@ -67,6 +69,7 @@ impl Frame {
         let at = |multiple: usize| word(22 + multiple * n);
         Self {
             room: Room::Lazy,
+            flips: true,
             zero: word(0),
             multiplier: word(2),
             factor: word(21),

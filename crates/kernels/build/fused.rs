@@ -64,9 +64,7 @@ fn all_rows(
     is_seeded: bool,
 ) {
     for i in 0..r.limbs {
-        // On Zen 3 a zero in memory is 1 to 7% faster, but 3% slower in the longest rows with six zero words.
-        let zero = (r.limbs < MAX_LIMBS || zeros.0 != 6).then_some(frame.zero);
-        product_row(r, frame, (rows, i), is_seeded, zero);
+        product_row(r, frame, (rows, i), is_seeded);
         if aside {
             let (top, aside) = (word(r.limbs, i, r.limbs), frame.aside.at(i));
             emit!(r, "mov {aside}, {top}", "xor {top}, {top}");
@@ -76,17 +74,16 @@ fn all_rows(
 }
 
 fn reduction_row(r: &mut Routine, frame: &Frame, (z, plus_one): (usize, bool), i: usize) {
-    let (n, factor) = (r.limbs, frame.factor.at(0));
+    let (n, factor, flip) = (r.limbs, frame.factor.at(0), frame.flip.at(0));
     let word = |j| word(n, i, j);
     let (bottom, top) = (word(0), word(n));
-    emit!(r, "mov rdx, {bottom}");
-    if z == 0 {
-        emit!(r, "imul rdx, {factor}");
-    } else if plus_one {
-        emit!(r, "not rdx");
+    // Each way clears both carry flags.
+    match (z, plus_one) {
+        (0, _) => emit!(r, "mov rdx, {bottom}", "imul rdx, {factor}", "xor eax, eax"),
+        (_, true) => emit!(r, "andn rdx, {bottom}, {flip}"),
+        (_, false) => emit!(r, "mov rdx, {bottom}", "xor eax, eax"),
     }
     // The bottom word is finished, so its register takes the high halves.
-    emit!(r, "xor eax, eax");
     for j in z..n {
         let (low, high, m) = (word(j), word(j + 1), frame.block.at(j - z));
         if j == 0 {
@@ -101,14 +98,7 @@ fn reduction_row(r: &mut Routine, frame: &Frame, (z, plus_one): (usize, bool), i
 }
 
 /// Unless the window `is_seeded`, the first row sets it, which shortens the wait for the first digit.
-/// The last carries are added with the `zero` in memory, or else with one in a register.
-fn product_row(
-    r: &mut Routine,
-    frame: &Frame,
-    (rows, i): (Rows, usize),
-    is_seeded: bool,
-    zero: Option<Words>,
-) {
+fn product_row(r: &mut Routine, frame: &Frame, (rows, i): (Rows, usize), is_seeded: bool) {
     let (n, sets) = (r.limbs, i == 0 && !is_seeded);
     let (top, multiplier, x) = (word(n, i, n), frame.multiplier.at(0), Words("rdx", 0).at(i));
     emit!(r, "mov rdx, {multiplier}", "mov rdx, {x}", "xor eax, eax");
@@ -128,10 +118,8 @@ fn product_row(
             emit!(r, "adcx {high}, {top}");
         }
     }
-    let Some(zero) = zero.map(|zero| zero.at(0)) else {
-        assert!(is_seeded);
-        return emit!(r, "mov eax, 0", "adox {top}, rax", "adc {top}, 0");
-    };
+    // On Zen 3 a zero in memory is up to 7% faster than one in a register.
+    let zero = frame.zero.at(0);
     if !sets {
         emit!(r, "adox {top}, {zero}");
     }
@@ -169,25 +157,24 @@ fn point_rows(r: &mut Routine, frame: &Frame, x: Words) {
     emit!(r, "mov {multiplier}, rax", "mov {zero}, 0");
 }
 
-/// Points the rows at x, and fills the window from `seed`, or with zeros.
-fn start(r: &mut Routine, frame: &Frame, x: Words, seed: impl Fn(usize) -> Option<String>) {
+/// Points the rows at x, and fills the window from `seed`, or else with `Reducer::flip` in each word.
+fn start(r: &mut Routine, frame: &Frame, x: Words, seed: Option<Words>) {
     point_rows(r, frame, x);
     for j in 0..r.limbs {
         let register = word(r.limbs, 0, j);
-        match seed(j) {
+        match seed.map(|seed| seed.at(j)).or(frame.flips.then(|| frame.flip.at(0))) {
             Some(seed) => emit!(r, "mov {register}, {seed}"),
             None => emit!(r, "xor {register}, {register}"),
         }
     }
 }
 
-/// The frame's shared product T, with no reduction. If `flipped`, it starts from `Reducer::flip` in
-/// each word.
-pub fn shared(r: &mut Routine, frame: &Frame, (rows, x): (Rows, Words), flipped: bool) {
+/// The frame's shared product T, with no reduction.
+pub fn shared(r: &mut Routine, frame: &Frame, (rows, x): (Rows, Words)) {
     let n = r.limbs;
-    start(r, frame, x, |_| flipped.then(|| frame.flip.at(0)));
+    start(r, frame, x, None);
     for i in 0..n {
-        product_row(r, frame, (rows, i), true, Some(frame.zero));
+        product_row(r, frame, (rows, i), true);
         let (bottom, low) = (word(n, i, 0), frame.shared.at(i));
         emit!(r, "mov {low}, {bottom}");
     }
@@ -202,19 +189,12 @@ pub fn coordinate(
     (rows, x): (Rows, Words),
     t: Option<Words>,
 ) {
-    start(r, frame, x, |j| t.map(|t| t.at(j)));
+    start(r, frame, x, t);
     call_rows(r, frame, rows);
     finish(r, frame, rows, t.map(|t| t.skip(2 * r.limbs)), (OUT, index));
 }
 
-/// A product in Fp, over R.
-pub fn element(r: &mut Routine, frame: &Frame, (rows, x): (Rows, Words)) {
-    start(r, frame, x, |_| Some(frame.flip.at(0)));
-    call_rows(r, frame, rows);
-    finish(r, frame, rows, None, (OUT, 0));
-}
-
-/// The same with no call, for a p with no zero words. The output's address stays in `rdi`.
+/// A product in Fp with no call, for a p with no zero words. The output's address stays in `rdi`.
 pub fn inline_element(r: &mut Routine, frame: &Frame, (rows, x): (Rows, Words)) {
     point_rows(r, frame, x);
     all_rows(r, frame, (rows, rows.sets_aside(frame.room)), (0, false), false);

@@ -1,6 +1,6 @@
 //! Sums and differences, with the signature `scalar::Linear`.
 
-use crate::asm::{Routine, Words, emit};
+use crate::asm::{Routine, Spare, Words, emit};
 
 const PARAMETERS: &str =
     "_: *mut u64, _: *const u64, _: *const u64, _: *const u64, _: usize, _: usize";
@@ -8,7 +8,7 @@ const OUT: Words = Words("rdi", 0);
 const A: Words = Words("rsi", 0);
 const B: Words = Words("rdx", 0);
 const CONSTANT: Words = Words("rcx", 0);
-const SPARE: Words = Words("rsp", 0);
+const SPARE: Spare = Spare(&["r9", "r10", "r11"], Words("rsp", 0));
 
 pub fn routines(n: usize) -> Vec<Routine> {
     vec![

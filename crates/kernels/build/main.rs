@@ -33,6 +33,7 @@ fn entry(n: usize) -> (String, String) {
     let rooms = [Room::Lazy, Room::Three, Room::Two, Room::One];
     let [fp, complex] = [products::fp, products::complex]
         .map(|pair| rooms.map(|room| list(&pair(n, room))).join(", "));
+    let reciprocal = list(&products::reciprocal(n));
     let (mut golden, mut deep, mut fused) = ("None".into(), "None".into(), String::new());
     if n <= fused::MAX_LIMBS {
         golden = format!("Some({})", list(&products::golden(n)));
@@ -43,7 +44,7 @@ fn entry(n: usize) -> (String, String) {
     }
     let entry = format!(
         "Entry {{ routines: Routines {{ {singles} fp: [{fp}], complex: [{complex}], \
-         golden: {golden}, deep: {deep} }}, fused: &[{fused}], \
+         golden: {golden}, reciprocal: {reciprocal}, deep: {deep} }}, fused: &[{fused}], \
          reduce_any: reduce_any_{n}, reduce_friendly: reduce_friendly_{n} }},\n"
     );
     (entry, all.into_values().collect())

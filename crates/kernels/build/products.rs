@@ -1,7 +1,7 @@
 //! Montgomery products in Fp and Fp2, with the signature `scalar::Product`.
 //! `scalar::Routines` states what each computes and its bounds.
 
-use crate::asm::{Routine, Words, emit};
+use crate::asm::{Routine, Spare, Words, emit};
 use crate::frame::{A, B, END, FIRST, Frame, OUT, REDUCER, Room, SECOND};
 use crate::fused::{self, Rows};
 use crate::rows;
@@ -38,12 +38,17 @@ const LEAST_TRIANGLE: usize = 11;
 
 /// The product and the square for x^2 + 1.
 pub fn complex(n: usize, room: Room) -> [Routine; 2] {
-    pair("fp2", n, room, [mul_fp2, sqr_fp2])
+    pair("fp2", n, room, [mul_fp2::<false>, sqr_fp2::<false>])
 }
 
 /// The same for x^2 - x - 1, which only short operands have.
 pub fn golden(n: usize) -> [Routine; 2] {
     pair("golden", n, Room::Lazy, [mul_golden, sqr_golden])
+}
+
+/// The same for x^2 - t·x + 1.
+pub fn reciprocal(n: usize) -> [Routine; 2] {
+    pair("reciprocal", n, Room::Lazy, [mul_fp2::<true>, sqr_fp2::<true>])
 }
 
 fn pair(ring: &str, n: usize, room: Room, [mul, sqr]: [Body; 2]) -> [Routine; 2] {
@@ -133,7 +138,7 @@ fn finish(r: &mut Routine, frame: &Frame, index: usize, t: Option<Words>) {
             None => r.sum(out, low, high),
         };
     }
-    let (minus_p, spare) = (Words("r8", 0), frame.block);
+    let (minus_p, spare) = (Words("r8", 0), Spare(&FREE[..FREE.len() - 1], frame.block));
     emit!(r, "mov r8, {FIRST}");
     match (t, frame.room) {
         (None, _) => {}
@@ -175,7 +180,13 @@ fn short_fp<const SQUARE: bool>(n: usize, room: Room) -> Routine {
         } else {
             r.copy(frame.operands[0], Words("rdx", 0));
         }
-        fused::element(r, frame, (if SQUARE { Rows::Square } else { Rows::Product }, a));
+        fused::coordinate(
+            r,
+            frame,
+            0,
+            (if SQUARE { Rows::Square } else { Rows::Product }, a),
+            None,
+        );
     })
 }
 
@@ -190,16 +201,8 @@ fn coordinate(r: &mut Routine, frame: &Frame, index: usize, x: Words, t: Option<
     finish(r, frame, index, t);
 }
 
-/// T = x times the frame's second operand.
-fn shared(r: &mut Routine, frame: &Frame, x: Words) {
-    let y = frame.operands[1];
-    if r.limbs > fused::MAX_LIMBS {
-        return rows::multiply(r, "product", frame.shared, y, x);
-    }
-    let mut frame = *frame;
-    frame.operands[0] = y;
-    fused::shared(r, &frame, (Rows::Product, x), false);
-}
+/// Between the rows, only `rsi`, `rdx`, `r8` and `r9` hold anything: the addresses of the arguments.
+const FREE: &[&str] = &["r10", "r11", "rbx", "rbp", "r12", "r13", "r14", "r15", "rcx", "rdi"];
 
 /// Puts a and the constants back in their registers.
 fn reload(r: &mut Routine, frame: &Frame) {
@@ -212,50 +215,63 @@ fn reload(r: &mut Routine, frame: &Frame) {
 /// A factor a + b, reduced if the room asks for it.
 fn sum(r: &mut Routine, frame: &Frame, out: Words, [a, b]: [Words; 2]) {
     match frame.room {
-        Room::Two | Room::One => r.sum_mod(out, [a, b], Words("r8", 0), frame.aside),
+        Room::Two | Room::One => r.sum_mod(out, [a, b], Words("r8", 0), Spare(FREE, frame.aside)),
         _ => r.sum(out, a, b),
     }
 }
 
-/// A factor a - b, likewise.
-fn difference(r: &mut Routine, frame: &Frame, out: Words, [a, b]: [Words; 2]) {
+/// The factor x0 - x1, likewise. If it is lazy, the register `zero` points at what keeps it positive.
+fn difference(r: &mut Routine, frame: &Frame, out: Words, x: Words, zero: &'static str) {
+    let (x1, p) = (x.skip(r.limbs), Words("r9", 0));
     match frame.room {
-        Room::Two | Room::One => r.difference_mod(out, [a, b], Words("r9", 0), frame.aside),
-        Room::Three => r.difference_plus(out, a, b, Words("r9", 0)),
-        Room::Lazy | Room::Deep => r.difference_plus(out, a, b, Words("r8", 0)),
+        Room::Two | Room::One => r.difference_mod(out, [x, x1], p, Spare(FREE, frame.aside)),
+        Room::Three => r.difference_plus(out, x, x1, p),
+        Room::Lazy | Room::Deep => r.difference_plus(out, x, x1, Words(zero, 0)),
     }
 }
 
-/// With T = a0(b0 + b1): c0 = T - (a0 + a1)b1 and c1 = T + (a1 - a0)b0. The signs go into the
-/// short operands, and T seeds the other two products, so there is no double-length sum.
-fn mul_fp2(r: &mut Routine, frame: &Frame) {
-    let (n, [y, b_sum]) = (r.limbs, frame.operands);
+/// out = a + (t + `more`)·b, for the t of `Reducer::trace`.
+fn sum_scaled(r: &mut Routine, out: Words, [a, b]: [Words; 2], more: u8) {
+    emit!(r, "mov rdx, {REDUCER}", "mov rdx, [rdx+80]", "add rdx, {more}");
+    r.sum_scaled(out, a, b);
+}
+
+/// For x^2 = t·x - 1, where t is zero unless `TRACE`. With T = a1(b0 - b1), c0 = T + (a0 - a1)b0
+/// and c1 = T + (a0 + (t + 1)a1)b1. The signs go into the short operands, and T seeds the other two
+/// products, so there is no double-length sum.
+fn mul_fp2<const TRACE: bool>(r: &mut Routine, frame: &Frame) {
+    let (n, y, frame) = (r.limbs, frame.operands[0], &Frame { flips: TRACE, ..*frame });
     let (a, b, t) = (Words("rsi", 0), Words("rdx", 0), Some(frame.shared));
     fused::prepare(r, frame);
-    sum(r, frame, b_sum, [b, b.skip(n)]);
-    match frame.room {
-        Room::Lazy | Room::Deep => r.minus_sum(y, Words("r9", 0), a, a.skip(n)),
-        Room::Three => r.minus_sum(y, Words("r9", n), a, a.skip(n)),
-        Room::Two | Room::One => {
-            r.difference(y, Words("r9", 0), a);
-            difference(r, frame, y, [y, a.skip(n)]);
-        }
+    difference(r, frame, y, b, "r9");
+    match n <= fused::MAX_LIMBS {
+        true => fused::shared(r, frame, (Rows::Product, a.skip(n))),
+        false => rows::multiply(r, "product", frame.shared, y, a.skip(n)),
     }
-    shared(r, frame, a);
-    emit!(r, "mov rdx, {B}");
-    coordinate(r, frame, 0, b.skip(n), t);
     reload(r, frame);
-    difference(r, frame, y, [a.skip(n), a]);
+    match TRACE {
+        true => sum_scaled(r, y, [a, a.skip(n)], 1),
+        false => sum(r, frame, y, [a, a.skip(n)]),
+    }
+    // c1 comes first, since a product that waits for this one starts with it.
     emit!(r, "mov rdx, {B}");
-    coordinate(r, frame, 1, b, t);
+    coordinate(r, frame, 1, b.skip(n), t);
+    reload(r, frame);
+    difference(r, frame, y, a, "r8");
+    emit!(r, "mov rdx, {B}");
+    coordinate(r, frame, 0, b, t);
 }
 
-/// c0 = (a0 + a1)(a0 - a1) and c1 = 2·a0·a1.
-fn sqr_fp2(r: &mut Routine, frame: &Frame) {
+/// c0 = (a0 + a1)(a0 - a1) and c1 = (2·a0 + t·a1)a1.
+fn sqr_fp2<const TRACE: bool>(r: &mut Routine, frame: &Frame) {
     let (n, [y, x], a) = (r.limbs, frame.operands, Words("rsi", 0));
+    let frame = &Frame { flips: TRACE, ..*frame };
     fused::prepare(r, frame);
     sum(r, frame, y, [a, a]);
-    difference(r, frame, x, [a, a.skip(n)]);
+    if TRACE {
+        sum_scaled(r, y, [y, a.skip(n)], 0);
+    }
+    difference(r, frame, x, a, "r8");
     coordinate(r, frame, 1, a.skip(n), None);
     reload(r, frame);
     sum(r, frame, y, [a, a.skip(n)]);
@@ -268,7 +284,7 @@ fn mul_golden(r: &mut Routine, frame: &Frame) {
     fused::prepare(r, frame);
     r.difference_plus(y, a, a.skip(n), Words("r8", 0));
     r.difference_plus(x, b, b.skip(n), Words("r9", 0));
-    fused::shared(r, frame, (Rows::Product, x), true);
+    fused::shared(r, frame, (Rows::Product, x));
     for i in 0..2 {
         emit!(r, "mov rsi, {A}", "mov rdx, {B}");
         r.copy(y, a.skip(i * n));
@@ -282,7 +298,7 @@ fn sqr_golden(r: &mut Routine, frame: &Frame) {
     fused::prepare(r, frame);
     r.difference_plus(difference, a, a.skip(n), Words("r8", 0));
     fused::double(r, frame, difference);
-    fused::shared(r, frame, (Rows::Square, difference), true);
+    fused::shared(r, frame, (Rows::Square, difference));
     for i in 0..2 {
         emit!(r, "mov rsi, {A}");
         fused::double(r, frame, a.skip(i * n));

@@ -73,7 +73,9 @@ impl Backend {
             Self::Ifma => has!("avx512f") && has!("avx512vl") && has!("avx512ifma"),
             // Valgrind runs `adcx` and `adox`, but hides them from CPU detection.
             #[cfg(target_arch = "x86_64")]
-            Self::Adx => has!("bmi2") && (has!("adx") || crate::valgrind_errors().is_some()),
+            Self::Adx => {
+                has!("bmi1") && has!("bmi2") && (has!("adx") || crate::valgrind_errors().is_some())
+            }
             #[cfg(all(target_arch = "x86_64", feature = "emulated-ifma"))]
             Self::IfmaOnAvx512 => has!("avx512f") && has!("avx512vl"),
             #[cfg(feature = "emulated-ifma")]

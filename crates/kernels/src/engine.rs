@@ -11,6 +11,9 @@ pub enum Ring {
     Complex,
     /// Fp2 = Fp\[g\] with g^2 = g + 1, in the normal basis (g, 1 - g).
     Golden,
+    /// Fp2 = Fp\[x\] with x^2 = t·x - 1 for this small t, in the basis (1, x). Like i, x has norm 1, so
+    /// a square takes two products. Unlike i, it exists for every p.
+    Reciprocal(u32),
 }
 
 impl Ring {
@@ -18,6 +21,12 @@ impl Ring {
     #[inline(always)]
     pub fn degree(self) -> usize {
         if self == Self::Fp { 1 } else { 2 }
+    }
+
+    /// t, or zero for the other rings.
+    #[inline(always)]
+    pub(crate) fn trace(self) -> u64 {
+        if let Self::Reciprocal(t) = self { t.into() } else { 0 }
     }
 }
 

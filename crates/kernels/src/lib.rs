@@ -19,7 +19,7 @@ mod vector;
 pub use backend::{Backend, cpu_name};
 pub use engine::{Costs, Engine, Ring, Shape, Slot, Unreduced};
 pub use inverse::{invert, is_non_square};
-pub use montgomery::{EngineError, has_golden_kernels, montgomery, montgomery_batch};
+pub use montgomery::{EngineError, has_kernels, montgomery, montgomery_batch};
 pub use polynomial::Polynomials;
 pub use scalar::{Integers, saturate_multiplier};
 pub use secrecy::{Mask, declassify, mark_secret, valgrind_errors};

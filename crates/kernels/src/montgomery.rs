@@ -20,18 +20,24 @@ pub enum EngineError {
         /// The size of p.
         bits: u64,
     },
-    /// See [`has_golden_kernels`].
-    #[error("the {0} back end has no kernels for x^2 - x - 1 at this prime")]
+    /// See [`has_kernels`].
+    #[error("the {0} back end has no kernels for this extension at this prime")]
     NotFused(Backend),
     /// The CPU lacks the instructions.
     #[error("this CPU lacks the instructions of the {0} back end")]
     Unavailable(Backend),
 }
 
-/// Whether [`montgomery`] takes [`Ring::Golden`]. The scalar kernels need at most 12 limbs, with
-/// R >= 40p.
-pub fn has_golden_kernels(p: &BigUint, backend: Backend) -> bool {
-    !backend.is_scalar() || Scalar::fits_golden(p)
+/// Whether [`montgomery`] takes the ring, for a p within the back end's range. For [`Ring::Golden`] the
+/// scalar kernels need at most 12 limbs, with R >= 40p. For [`Ring::Reciprocal`] the spare bits must
+/// not pass the longest kernels.
+pub fn has_kernels(p: &BigUint, ring: Ring, backend: Backend) -> bool {
+    if backend.is_scalar() { Scalar::fits(p, ring, backend) } else { Vector::fits(p, ring) }
+}
+
+/// R/p for R = 2^bits, or a limit that no bound reaches.
+pub(crate) fn room(p: &BigUint, bits: usize) -> u32 {
+    u32::try_from((BigUint::from(1u8) << bits) / p).unwrap_or(u32::MAX)
 }
 
 /// The low zero digits of p + 1 or p - 1, which a reduction skips.
@@ -54,11 +60,12 @@ pub(crate) fn low_zeros(p: &BigUint, ring: Ring, bits: u64, digits: usize) -> Lo
     }
 }
 
-fn check(p: &BigUint, backend: Backend) -> Result<(), EngineError> {
+fn check(p: &BigUint, ring: Ring, backend: Backend) -> Result<(), EngineError> {
     if !p.bit(0) || p.bits() < 2 {
         return Err(EngineError::NotOdd);
     }
-    backend.check(p)
+    backend.check(p)?;
+    has_kernels(p, ring, backend).then_some(()).ok_or(EngineError::NotFused(backend))
 }
 
 /// As [`montgomery`], with one instance in each lane. A scalar back end has one lane.
@@ -70,7 +77,7 @@ pub fn montgomery_batch(
     if backend.is_scalar() {
         return montgomery(p, ring, backend);
     }
-    check(p, backend)?;
+    check(p, ring, backend)?;
     Ok(Box::new(Batch::new(p, ring, backend).ok_or(EngineError::Unavailable(backend))?))
 }
 
@@ -80,10 +87,7 @@ pub fn montgomery(
     ring: Ring,
     backend: Backend,
 ) -> Result<Box<dyn Engine>, EngineError> {
-    check(p, backend)?;
-    if ring == Ring::Golden && !has_golden_kernels(p, backend) {
-        return Err(EngineError::NotFused(backend));
-    }
+    check(p, ring, backend)?;
     let unavailable = EngineError::Unavailable(backend);
     Ok(match backend {
         Backend::Portable => Box::new(Scalar::portable(p, ring)),

@@ -9,7 +9,15 @@ use num_bigint::BigUint;
 /// The coordinates of each instance in turn.
 type Value = Vec<BigUint>;
 
-const RINGS: [Ring; 3] = [Ring::Fp, Ring::Complex, Ring::Golden];
+/// The traces are such that the spare bits of the tests fall on each side of every limit.
+fn rings(rng: &mut fastrand::Rng) -> [Ring; 4] {
+    let trace = [1, 3, 5, 13, 29, 1000][rng.usize(..6)];
+    [Ring::Fp, Ring::Complex, Ring::Golden, Ring::Reciprocal(trace)]
+}
+
+fn trace(ring: Ring) -> u32 {
+    if let Ring::Reciprocal(t) = ring { t } else { 0 }
+}
 
 fn power(bits: u64) -> BigUint {
     BigUint::from(1u8) << bits
@@ -113,7 +121,9 @@ impl Model {
                 let cross = (&self.p - a0) * b1 + (&self.p - a1) * b0;
                 vec![a0 * b0 * 2u8 + a1 * b1 + &cross, a0 * b0 + a1 * b1 * 2u8 + cross]
             }
-            ([a0, a1], [b0, b1]) => vec![a0 * b0 + (&self.p - a1) * b1, a0 * b1 + a1 * b0],
+            ([a0, a1], [b0, b1]) => {
+                vec![a0 * b0 + (&self.p - a1) * b1, a0 * b1 + a1 * b0 + a1 * b1 * trace(self.ring)]
+            }
             _ => vec![&a[0] * &b[0]],
         }
     }
@@ -176,8 +186,11 @@ impl Model {
 
 fn exercise(rng: &mut fastrand::Rng, p: &BigUint, ring: Ring, backend: Backend) {
     let engine = match montgomery(p, ring, backend) {
-        Err(EngineError::NotFused(_)) => {
+        Err(EngineError::NotFused(_)) if ring == Ring::Golden => {
             return assert!(p.bits() > 762 || p.bits().wrapping_neg() % 64 < 6);
+        }
+        Err(EngineError::NotFused(Backend::Adx)) if trace(ring) > 0 => {
+            return assert!(p * 4u8 * (trace(ring) + 3) > power(2048));
         }
         other => other.unwrap(),
     };
@@ -199,8 +212,11 @@ fn exercise_engine(
     // The kernels see x·R, so also choose x to make that the carry-heavy integer.
     let r_bits = match width {
         _ if shape.instances > 1 => (52 * shape.words / shape.instances / ring.degree()) as u64,
-        1 => p.bits().next_multiple_of(64) + 64 * u64::from(deep),
-        _ => (p.bits() + 8 + u64::from(ring == Ring::Golden)).next_multiple_of(52),
+        1 => 64 * (shape.words / ring.degree() + usize::from(deep)) as u64,
+        _ => {
+            let growth = if ring == Ring::Golden { 25 } else { 16 + 9 * trace(ring) };
+            (p.bits() + u64::from((16 * growth).next_power_of_two().ilog2())).next_multiple_of(52)
+        }
     };
     let r_inverse = ((p + 1u8) / 2u8).modpow(&r_bits.into(), p);
     for i in 0..10 {
@@ -232,7 +248,7 @@ fn exercise_sizes(backends: &[Backend], sizes: impl IntoIterator<Item = u64>, pe
         let moduli = moduli(&mut rng, bits);
         for _ in 0..per_size {
             turn += 1;
-            for ring in RINGS {
+            for ring in rings(&mut rng) {
                 for &backend in backends {
                     exercise(&mut rng, &moduli[turn % moduli.len()], ring, backend);
                 }
@@ -262,7 +278,8 @@ fn portable_kernels_up_to_the_largest_prime() {
 
 #[test]
 fn vector_kernels_at_every_limb_count_and_headroom() {
-    let sizes = (1..=40).flat_map(|n| [8, 9, 11, 14, 45].map(|spare| (52 * n - spare).min(2048)));
+    let sizes =
+        (1..=40).flat_map(|n| [8, 9, 10, 11, 14, 45].map(|spare| (52 * n - spare).min(2048)));
     exercise_sizes(&testable(true), sizes, 3);
 }
 
@@ -275,7 +292,7 @@ fn vector_kernels_when_p_fills_its_words() {
 fn batch_kernels_at_every_limb_count_and_count_of_zero_limbs() {
     let mut rng = fastrand::Rng::with_seed(6);
     let mut all = Vec::new();
-    for (n, spare) in (1..=40).flat_map(|n| [4, 6, 7, 30].map(|spare| (n, spare))) {
+    for (n, spare) in (1..=40).flat_map(|n| [4, 6, 7, 8, 30].map(|spare| (n, spare))) {
         let mut moduli = moduli(&mut rng, (52 * n - spare).min(2048));
         all.push(moduli.swap_remove(all.len() % moduli.len()));
     }
@@ -286,7 +303,8 @@ fn batch_kernels_at_every_limb_count_and_count_of_zero_limbs() {
         p.set_bit(ones, false);
         all.extend([&p + 2u8, p]);
     }
-    for (p, ring) in all.iter().flat_map(|p| RINGS.map(|ring| (p, ring))) {
+    for (p, ring) in Vec::from_iter(all.iter().flat_map(|p| rings(&mut rng).map(|ring| (p, ring))))
+    {
         for backend in testable(true) {
             let engine = montgomery_batch(p, ring, backend).unwrap();
             assert_eq!(engine.shape().instances, 8);
@@ -305,7 +323,7 @@ fn every_count_of_low_zero_words() {
             let mut p = runs(&mut rng, bits) | power(bits - 1) | (power(ones) - 1u8);
             p.set_bit(ones, ones == bits - 1);
             for backend in Backend::testable() {
-                for ring in RINGS {
+                for ring in rings(&mut rng) {
                     exercise(&mut rng, &p, ring, backend);
                     exercise(&mut rng, &(&p + 2u8), ring, backend);
                 }

@@ -1,7 +1,7 @@
 //! From a user's choices to a field: fills in the defaults, refuses what does not apply, composes
 //! the engine, and tests it.
 
-use isowalk_kernels::{Backend, Engine, Ring, Shape, has_golden_kernels};
+use isowalk_kernels::{Backend, Engine, Ring, Shape};
 use num_bigint::{BigInt, BigUint};
 
 use super::counting::{Counting, Meter};
@@ -69,7 +69,10 @@ impl Arithmetic {
                 (engine, None, Isomorphism::new(&base, &modulus, &own, [[1, 0], [0, 1]]))
             }
             None => {
-                let chosen = self.extension.map_or(Ok(Extension::fastest(p)), |e| e.check(p))?;
+                // By the kernels of `portable`, so that the default is the same on every CPU.
+                let fused = |ring| builder.is_fused(p, ring, Backend::Portable);
+                let fastest = || Ok(Extension::fastest(p, fused));
+                let chosen = self.extension.map_or_else(fastest, |e| e.check(p))?;
                 let map = Isomorphism::new(&base, &modulus, &chosen.modulus(), chosen.basis());
                 (self.extend(p, &builder, chosen, backend)?, Some(chosen), map)
             }
@@ -130,10 +133,10 @@ impl Arithmetic {
         extension: Extension,
         backend: Backend,
     ) -> Result<Box<dyn Engine>> {
-        let fused = match (builder, extension) {
-            (_, Extension::COMPLEX) => builder.complex(p, backend)?,
-            (Builder::Montgomery { .. }, Extension::GOLDEN) if has_golden_kernels(p, backend) => {
-                Some(builder.montgomery(p, Ring::Golden, backend)?)
+        let fused = match extension.ring() {
+            Some(Ring::Complex) => builder.complex(p, backend)?,
+            Some(ring) if builder.is_fused(p, ring, backend) => {
+                Some(builder.montgomery(p, ring, backend)?)
             }
             _ => None,
         };

@@ -17,16 +17,15 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use crate::engine::Pointers;
-use crate::montgomery::low_zeros;
-use crate::{Costs, Engine, Mask, Ring, Shape, Slot, Unreduced, limbs};
+use crate::montgomery::{low_zeros, room};
+use crate::{Backend, Costs, Engine, Mask, Ring, Shape, Slot, Unreduced, limbs};
 pub use integers::Integers;
 pub(crate) use routines::with_abi;
 use routines::{Headroom, Linear, MAX_FUSED_LIMBS, Product, Reducer, Routines};
 pub use throughput::saturate_multiplier;
 
-/// The last row of the table of multiples. Fp2 takes bounds up to half of it, and no formula needs
-/// larger ones.
-const MAX_MULTIPLE: u32 = 64;
+/// The largest bound in Fp, and twice that in Fp2. No formula needs larger ones.
+const MAX_BOUND: u32 = 64;
 /// Below 2 × 4 as the limit on a product, lazy sums would be reduced anyway.
 const LEAST_LAZY_PRODUCT: u32 = 8;
 
@@ -56,49 +55,60 @@ pub(crate) struct Scalar {
     shape: Shape,
 }
 
-/// R/p, or a limit that no bound reaches.
-fn room(p: &BigUint) -> u32 {
-    u32::try_from((BigUint::from(1u8) << p.bits().next_multiple_of(64)) / p).unwrap_or(u32::MAX)
+/// The limit on the product of two bounds, in n limbs. A product reduces to below 2p if it is at most
+/// R·p, and `Routines` says how large one in Fp2 is.
+fn max_product(p: &BigUint, ring: Ring, n: usize) -> u32 {
+    let growth = match ring {
+        Ring::Fp => 1,
+        Ring::Golden => 5,
+        Ring::Complex | Ring::Reciprocal(_) => 3 + ring.trace(),
+    };
+    (u64::from(room(p, 64 * n)) / growth) as u32
 }
 
-/// The limit on the product of two bounds. A product reduces to below 2p if it is at most R·p, and
-/// one in Fp2 is at most three or five times the product of its factors' bounds.
-fn max_product(p: &BigUint, ring: Ring) -> u32 {
-    room(p) / [1, 3, 5][ring as usize]
+/// n. The kernels for x^2 - t·x + 1 are only lazy, so they take one more limb if two products could
+/// not be multiplied.
+fn limb_count(p: &BigUint, ring: Ring) -> usize {
+    let n = p.bits().div_ceil(64) as usize;
+    n + usize::from(matches!(ring, Ring::Reciprocal(_)) && max_product(p, ring, n) < 4)
 }
 
 impl Scalar {
-    /// Whether the kernels for x^2 - x - 1 take p. They need spare bits and short operands.
-    pub fn fits_golden(p: &BigUint) -> bool {
-        p.bits() <= 64 * MAX_FUSED_LIMBS as u64
-            && max_product(p, Ring::Golden) >= LEAST_LAZY_PRODUCT
+    /// See `has_kernels`.
+    pub fn fits(p: &BigUint, ring: Ring, backend: Backend) -> bool {
+        let n = limb_count(p, ring);
+        match ring {
+            Ring::Golden => n <= MAX_FUSED_LIMBS && max_product(p, ring, n) >= LEAST_LAZY_PRODUCT,
+            _ => backend == Backend::Portable || 64 * n as u64 <= backend.max_bits(),
+        }
     }
 
     /// `p` is odd, has at most `MAX_BITS` bits, and fits the ring.
     pub fn portable(p: &BigUint, ring: Ring) -> Self {
-        let n = p.bits().div_ceil(64) as usize;
+        let n = limb_count(p, ring);
         let r = BigUint::from(1u8) << (64 * n);
-        let (room, max_product) = (room(p), max_product(p, ring));
-        let max_bound = MAX_MULTIPLE / ring.degree() as u32;
-        let (headroom, max_sum, max_product) = match (max_product, room) {
-            (LEAST_LAZY_PRODUCT.., _) => (Headroom::Lazy, max_bound.min(room / 2), max_product),
-            // The first factor is at most 3p and the second 4p, so sums of coordinates stay below 8p.
-            (_, 9..) if ring == Ring::Complex && n <= MAX_FUSED_LIMBS => {
-                (Headroom::Deep, room - 2, 12)
-            }
-            (_, 3..) => (Headroom::Three, 2, 1),
-            (_, 2) => (Headroom::Two, 2, 1),
+        let (room, max_product) = (room(p, 64 * n), max_product(p, ring, n));
+        let is_lazy = max_product >= LEAST_LAZY_PRODUCT || matches!(ring, Ring::Reciprocal(_));
+        // With `Deep` the first factor is at most 3p and the second 4p, so a difference of
+        // coordinates is barely above 9p at most.
+        let deep =
+            !is_lazy && ring == Ring::Complex && n <= MAX_FUSED_LIMBS && p * 19u8 <= &r * 2u8;
+        let max_bound = MAX_BOUND / ring.degree() as u32;
+        let (headroom, max_sum, max_product) = match room {
+            _ if is_lazy => (Headroom::Lazy, max_bound.min(room / 2), max_product),
+            _ if deep => (Headroom::Deep, room - 2, 12),
+            3.. => (Headroom::Three, 2, 1),
+            2 => (Headroom::Two, 2, 1),
             _ => (Headroom::One, 2, 1),
         };
 
         let p_limbs = limbs::from_biguint(p, n);
         let mut multiples = vec![0; n];
-        for k in 0..ring.degree() * max_sum as usize {
+        for k in 0..(max_sum + u32::from(deep)) as usize {
             multiples.extend_from_within(k * n..);
             limbs::add(&mut multiples[(k + 1) * n..], &p_limbs);
         }
         let zeros = low_zeros(p, ring, 64, n);
-        let deep = headroom == Headroom::Deep;
         let word = BigUint::from(1u8) << (64 * u32::from(deep));
         let constants = Arc::new(Constants {
             multiples,
@@ -113,7 +123,10 @@ impl Scalar {
         Self {
             routines,
             products: routines.products(ring, headroom),
-            reducer: Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one),
+            reducer: Reducer {
+                trace: ring.trace(),
+                ..Reducer::new(&constants.multiplicand, zeros.count, zeros.plus_one)
+            },
             constants,
             limbs: n,
             ring,
@@ -208,13 +221,12 @@ impl Scalar {
         let minus_p = self.constants.minus_p.as_ptr();
         let (a, b, first, second) = match (self.ring, self.headroom) {
             (Ring::Fp, _) => (a, b, minus_p, minus_p),
-            (Ring::Golden, _) => (a, b, self.multiple(j), self.multiple(k)),
-            (Ring::Complex, Headroom::Lazy) => (a, b, self.multiple(j), self.multiple(2 * j)),
-            (Ring::Complex, Headroom::Deep) => {
-                let (a, b, j) = if j <= k { (a, b, j) } else { (b, a, k) };
-                (a, b, self.multiple(j + 1), self.multiple(2 * j + 1))
+            (_, Headroom::Lazy) => (a, b, self.multiple(j), self.multiple(k)),
+            (_, Headroom::Deep) => {
+                let (a, b) = if j <= k { (a, b) } else { (b, a) };
+                (a, b, self.multiple(j.min(k) + 1), self.multiple(j.max(k) + 1))
             }
-            (Ring::Complex, _) => (a, b, minus_p, self.constants.multiples[self.limbs..].as_ptr()),
+            _ => (a, b, minus_p, self.multiple(1)),
         };
         // SAFETY: passed on from the caller.
         unsafe { self.products[usize::from(SQUARE)](out, a, b, &self.reducer, first, second) }
@@ -293,12 +305,16 @@ impl Engine for Scalar {
     }
 
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {
-        self.scale(&mut memory[out..][..self.shape.words], limbs, &self.constants.inward);
+        let (result, staged) = memory[out..][..2 * self.shape.words].split_at_mut(self.shape.words);
+        resize(staged, limbs, self.ring);
+        self.scale(result, staged, &self.constants.inward);
         1
     }
 
-    fn export(&self, memory: &mut [u64], _: usize, a: Slot, limbs: &mut [u64]) {
-        self.scale(limbs, &memory[a.offset()..][..self.shape.words], &self.constants.outward);
+    fn export(&self, memory: &mut [u64], free: usize, a: Slot, limbs: &mut [u64]) {
+        let (words, (below, free)) = (self.shape.words, memory.split_at_mut(free));
+        self.scale(&mut free[..words], &below[a.offset()..][..words], &self.constants.outward);
+        resize(limbs, &free[..words], self.ring);
     }
 
     fn is_zero(&self, memory: &[u64], a: Slot) -> Option<Mask> {
@@ -315,12 +331,24 @@ impl Engine for Scalar {
     }
 }
 
+/// Copies each coordinate, with a zero limb more or less if the lengths differ.
+fn resize(to: &mut [u64], from: &[u64], ring: Ring) {
+    let from = from.chunks_exact(from.len() / ring.degree());
+    for (to, from) in to.chunks_exact_mut(to.len() / ring.degree()).zip(from) {
+        let common = to.len().min(from.len());
+        limbs::copy(&mut to[..common], &from[..common]);
+        to[common..].fill(0);
+    }
+}
+
 /// In limb products, with a limb of a sum counted as one more.
 fn costs(n: u64, zero_words: u64, ring: Ring) -> Costs {
     let (product, reduction) = (n * n, n * (n - zero_words + 1));
     let (mul, sqr) = match ring {
         Ring::Fp => (product + reduction, product + reduction),
-        Ring::Complex => (3 * product + 2 * reduction + 3 * n, 2 * (product + reduction) + 3 * n),
+        Ring::Complex | Ring::Reciprocal(_) => {
+            (3 * product + 2 * reduction + 3 * n, 2 * (product + reduction) + 3 * n)
+        }
         Ring::Golden => {
             (3 * product + 2 * reduction + 3 * n, 3 * (product + n) / 2 + 2 * reduction + 6 * n)
         }

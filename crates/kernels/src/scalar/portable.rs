@@ -6,7 +6,7 @@
 use std::slice;
 
 use super::columns;
-use super::routines::{MAX_FUSED_LIMBS, Reducer, Routines, with_abi};
+use super::routines::{MAX_FUSED_LIMBS, Product, Reducer, Routines, with_abi};
 use crate::each_row;
 use crate::limbs::{self, add, sub};
 use crate::rows::{Multiplier, Portable};
@@ -28,31 +28,31 @@ pub(super) fn routines(limbs: usize) -> Routines {
 
 fn table<const N: usize>() -> Routines {
     let reduced = [mul::<N, false, true>, mul::<N, true, true>];
-    let tight = [mul_fp2::<N, TIGHT>, sqr_fp2::<N, TIGHT>];
+    let tight = fp2::<N, TIGHT, false>();
     Routines {
         add: linear::<N, ADD>,
         sub: linear::<N, SUB>,
         add_mod: linear::<N, ADD_MOD>,
         sub_mod: linear::<N, SUB_MOD>,
         fp: [[mul::<N, false, false>, mul::<N, true, false>], reduced, reduced, reduced],
-        complex: [
-            [mul_fp2::<N, LAZY>, sqr_fp2::<N, LAZY>],
-            [mul_fp2::<N, THREE>, sqr_fp2::<N, THREE>],
-            tight,
-            tight,
-        ],
+        complex: [fp2::<N, LAZY, false>(), fp2::<N, THREE, false>(), tight, tight],
         golden: match const { N <= MAX_FUSED_LIMBS } {
             true => Some([golden::<N, false>, golden::<N, true>]),
             false => None,
         },
+        reciprocal: fp2::<N, LAZY, true>(),
         deep: match const { N <= MAX_FUSED_LIMBS } {
-            true => Some([mul_fp2::<N, DEEP>, sqr_fp2::<N, DEEP>]),
+            true => Some(fp2::<N, DEEP, false>()),
             false => None,
         },
         multiply: multiply::<N, false>,
         square: multiply::<N, true>,
         divide: divide::<N>,
     }
+}
+
+fn fp2<const N: usize, const ROOM: u8, const TRACE: bool>() -> [Product; 2] {
+    [mul_fp2::<N, ROOM, TRACE>, sqr_fp2::<N, ROOM, TRACE>]
 }
 
 #[inline(always)]
@@ -235,16 +235,12 @@ with_abi! { [] fn divide<const N: usize>(
     reduce(out, &mut wide, reducer);
 }}
 
-/// The sum of `plus`, less the sum of `minus`.
+/// a - b + `zero`.
 #[inline(always)]
-fn combine<const N: usize>(plus: &[&[u64]], minus: &[&[u64]]) -> [u64; N] {
-    let mut result = copy(plus[0]);
-    for term in &plus[1..] {
-        add(&mut result, term);
-    }
-    for term in minus {
-        sub(&mut result, term);
-    }
+fn lifted_difference<const N: usize>(a: &[u64], b: &[u64], zero: &[u64]) -> [u64; N] {
+    let mut result = copy(zero);
+    add(&mut result, a);
+    sub(&mut result, b);
     result
 }
 
@@ -254,28 +250,24 @@ const DEEP: u8 = 1;
 const THREE: u8 = 2;
 const TIGHT: u8 = 3;
 
-/// The steps of a product for x^2 + 1 that depend on the headroom.
-struct Complex<'a, const N: usize, const ROOM: u8> {
+/// The steps of a product in the basis (1, x) that depend on the headroom.
+struct Steps<'a, const N: usize, const ROOM: u8> {
     reducer: &'a Reducer,
     /// Only where values are below p.
     minus_p: &'a [u64],
-    /// Multiples of p that are at least one coordinate of a, and at least both.
-    once: &'a [u64],
-    twice: &'a [u64],
+    /// Multiples of p that are at least a coordinate of a, and of b.
+    zeros: [&'a [u64]; 2],
 }
 
-impl<'a, const N: usize, const ROOM: u8> Complex<'a, N, ROOM> {
+impl<'a, const N: usize, const ROOM: u8> Steps<'a, N, ROOM> {
     /// # Safety
     /// The constants are those of `Routines::complex`.
     #[inline(always)]
     unsafe fn new(reducer: &'a Reducer, first: *const u64, second: *const u64) -> Self {
         let n = length::<N>(reducer.limbs);
-        let [once, twice] =
-            if ROOM < THREE { [first, second] } else { [second, second.wrapping_add(n)] };
         // SAFETY: passed on from the caller.
-        let [minus_p, once, twice] =
-            [first, once, twice].map(|x| unsafe { slice::from_raw_parts(x, n) });
-        Self { reducer, minus_p, once, twice }
+        let [first, second] = [first, second].map(|x| unsafe { slice::from_raw_parts(x, n) });
+        Self { reducer, minus_p: first, zeros: [if ROOM < THREE { first } else { second }, second] }
     }
 
     #[inline(always)]
@@ -288,22 +280,25 @@ impl<'a, const N: usize, const ROOM: u8> Complex<'a, N, ROOM> {
         sum
     }
 
+    /// a - b, for the coordinates of the operand with this index.
     #[inline(always)]
-    fn difference(&self, a: &[u64], b: &[u64]) -> [u64; N] {
+    fn difference(&self, a: &[u64], b: &[u64], operand: usize) -> [u64; N] {
         if ROOM != TIGHT {
-            return combine(&[self.once, a], &[b]);
+            return lifted_difference(a, b, self.zeros[operand]);
         }
         let mut difference = copy(a);
-        limbs::sub_mod(&mut difference, b, self.once);
+        limbs::sub_mod(&mut difference, b, self.zeros[operand]);
         difference
     }
 
+    /// a + b + t·`scaled`.
     #[inline(always)]
-    fn minus_sum(&self, a: &[u64], b: &[u64]) -> [u64; N] {
-        match ROOM {
-            TIGHT => combine(&[self.once], &[&self.sum(a, b)[..a.len()]]),
-            _ => combine(&[self.twice], &[a, b]),
+    fn sum_with_trace<const TRACE: bool>(&self, a: &[u64], b: &[u64], scaled: &[u64]) -> [u64; N] {
+        let mut sum = self.sum(a, b);
+        if TRACE {
+            Portable.add_row(&mut sum[..a.len()], 0, self.reducer.trace, scaled);
         }
+        sum
     }
 
     /// out = (x·y + shared)/R.
@@ -328,8 +323,9 @@ impl<'a, const N: usize, const ROOM: u8> Complex<'a, N, ROOM> {
     }
 }
 
-// With T = a0(b0 + b1): c0 = T - (a0 + a1)b1 and c1 = T + (a1 - a0)b0.
-with_abi! { [] fn mul_fp2<const N: usize, const ROOM: u8>(
+// For x^2 = t·x - 1, where t is zero unless `TRACE`. With T = a1(b0 - b1), c0 = T + (a0 - a1)b0 and
+// c1 = T + (a0 + (t + 1)a1)b1.
+with_abi! { [] fn mul_fp2<const N: usize, const ROOM: u8, const TRACE: bool>(
     out: *mut u64, a: *const u64, b: *const u64, reducer: &Reducer,
     first: *const u64, second: *const u64,
 ) {
@@ -338,15 +334,15 @@ with_abi! { [] fn mul_fp2<const N: usize, const ROOM: u8>(
     let (steps, (c0, c1), [a0, a1, b0, b1]) = unsafe {
         let inputs = [a, a.add(n), b, b.add(n)].map(|x| slice::from_raw_parts(x, n));
         let out = slice::from_raw_parts_mut(out, 2 * n).split_at_mut(n);
-        (Complex::<N, ROOM>::new(reducer, first, second), out, inputs)
+        (Steps::<N, ROOM>::new(reducer, first, second), out, inputs)
     };
-    let shared = product::<N, false>(a0, &steps.sum(b0, b1)[..n]);
-    steps.coordinate(c0, &steps.minus_sum(a0, a1), b1, Some(&shared));
-    steps.coordinate(c1, &steps.difference(a1, a0), b0, Some(&shared));
+    let shared = product::<N, false>(a1, &steps.difference(b0, b1, 1)[..n]);
+    steps.coordinate(c1, &steps.sum_with_trace::<TRACE>(a0, a1, a1), b1, Some(&shared));
+    steps.coordinate(c0, &steps.difference(a0, a1, 0), b0, Some(&shared));
 }}
 
-// c0 = (a0 + a1)(a0 - a1) and c1 = 2·a0·a1.
-with_abi! { [] fn sqr_fp2<const N: usize, const ROOM: u8>(
+// c0 = (a0 + a1)(a0 - a1) and c1 = (2·a0 + t·a1)a1.
+with_abi! { [] fn sqr_fp2<const N: usize, const ROOM: u8, const TRACE: bool>(
     out: *mut u64, a: *const u64, _: *const u64, reducer: &Reducer,
     first: *const u64, second: *const u64,
 ) {
@@ -355,10 +351,10 @@ with_abi! { [] fn sqr_fp2<const N: usize, const ROOM: u8>(
     let (steps, (c0, c1), (a0, a1)) = unsafe {
         let out = slice::from_raw_parts_mut(out, 2 * n).split_at_mut(n);
         let a = slice::from_raw_parts(a, 2 * n).split_at(n);
-        (Complex::<N, ROOM>::new(reducer, first, second), out, a)
+        (Steps::<N, ROOM>::new(reducer, first, second), out, a)
     };
-    steps.coordinate(c0, &steps.sum(a0, a1), &steps.difference(a0, a1), None);
-    steps.coordinate(c1, &steps.sum(a0, a0), a1, None);
+    steps.coordinate(c0, &steps.sum(a0, a1), &steps.difference(a0, a1, 0), None);
+    steps.coordinate(c1, &steps.sum_with_trace::<TRACE>(a0, a0, a1), a1, None);
 }}
 
 // With T = (a0 - a1)(b0 - b1), each ci is T + ai·bi.
@@ -372,8 +368,8 @@ with_abi! { [] fn golden<const N: usize, const SQUARE: bool>(
         (slice::from_raw_parts_mut(out, 2 * N), inputs.map(|x| slice::from_raw_parts(x, N)))
     };
     let shared = product::<N, SQUARE>(
-        &combine::<N>(&[a_zero, a0], &[a1]),
-        &combine::<N>(&[b_zero, b0], &[b1]),
+        &lifted_difference::<N>(a0, a1, a_zero),
+        &lifted_difference::<N>(b0, b1, b_zero),
     );
     for (out, (x, y)) in out.chunks_exact_mut(N).zip([(a0, b0), (a1, b1)]) {
         let mut wide = product::<N, SQUARE>(x, y);

@@ -41,7 +41,7 @@ pub(super) enum Headroom {
     Two,
     /// Every value is below p, and even a sum of two may not fit.
     One,
-    /// For x^2 + 1 with R >= 9p, up to 12 limbs. Sums are not reduced, and a product is divided by one
+    /// For x^2 + 1 with R >= 9.5p, up to 12 limbs. Sums are not reduced, and a product is divided by one
     /// more word, which leaves it below (1 + 2^-60)p. That counts as bound 1, so a difference adds one
     /// more p. This is cheaper than conditional subtractions after each sum and product.
     Deep,
@@ -61,13 +61,16 @@ pub(super) struct Routines {
     /// result is below 2p. The others are below p, and their first constant is R - p. The product
     /// for `Headroom::One` asks no more, so it serves any p.
     pub fp: [[Product; 2]; 4],
-    /// The same for x^2 + 1. For a lazy a <= j·p and b <= k·p, the constants are j·p and 2j·p, which
+    /// The same for x^2 + 1. For a lazy a <= j·p and b <= k·p, the constants are j·p and k·p, which
     /// keep the operands positive, and each coordinate is at most 3jk·p^2 before its reduction.
-    /// Otherwise they are R - p and p, with 2p after it.
+    /// Otherwise they are R - p and p.
     pub complex: [[Product; 2]; 4],
-    /// The product and square for x^2 - x - 1, up to `MAX_FUSED_LIMBS`. The constants are j·p and
-    /// k·p. Each coordinate is at most 5jk·p^2 before its reduction.
+    /// The product and square for x^2 - x - 1, up to `MAX_FUSED_LIMBS`. They are lazy, and each
+    /// coordinate is at most 5jk·p^2 before its reduction.
     pub golden: Option<[Product; 2]>,
+    /// The same for x^2 - t·x + 1, at every length and only lazy. Each coordinate is at most
+    /// (t + 3)jk·p^2 before its reduction.
+    pub reciprocal: [Product; 2],
     /// The lazy `complex`, divided by one more word, up to `MAX_FUSED_LIMBS`.
     pub deep: Option<[Product; 2]>,
     /// a·b in 2n limbs, with no reduction.
@@ -85,6 +88,7 @@ impl Routines {
         match (ring, headroom) {
             (Ring::Fp, _) => self.fp[headroom as usize],
             (Ring::Golden, _) => self.golden.expect("p fits"),
+            (Ring::Reciprocal(_), _) => self.reciprocal,
             (Ring::Complex, Headroom::Deep) => self.deep.expect("p fits"),
             (Ring::Complex, _) => self.complex[headroom as usize],
         }
@@ -94,7 +98,7 @@ impl Routines {
 /// The most limbs whose window fits in registers.
 pub(super) const MAX_FUSED_LIMBS: usize = 12;
 
-/// How to divide by R modulo p. The assembly reads the first six fields by their offsets.
+/// How to divide by R modulo p. The assembly reads all but the last field by its offset.
 ///
 /// If p = -1 mod 2^64, a quotient digit q is the word w that it clears, and adding q·(p + 1) differs
 /// from adding q·p only in that word. If p = 1 mod 2^64, first add R - 1 and take q = !w. Adding
@@ -117,6 +121,8 @@ pub(super) struct Reducer {
     /// The assembly's rows of a product and of a square, each with their reduction, the same two
     /// for less room, and one more row of the reduction.
     pub fused: [*const (); 5],
+    /// The t of `Ring::Reciprocal`.
+    pub trace: u64,
     /// n.
     pub limbs: usize,
 }
@@ -150,6 +156,7 @@ impl Reducer {
             zero_bytes: 0,
             flip: 0,
             fused: [subroutine; 5],
+            trace: 0,
             limbs,
         }
     }

@@ -28,7 +28,7 @@ use crate::{Backend, Costs, Engine, Ring, Shape, Slot};
 pub(crate) use batch::{Batch, LANES};
 use lanes::{LIMB, RADIX};
 use products::{Modulus, Sources};
-use rows::{Reducer, max_terms};
+use rows::{MAX_LIMBS, Reducer, max_terms, size};
 use table::{Product, Table};
 
 /// No formula needs larger bounds.
@@ -46,17 +46,29 @@ pub(crate) struct Vector {
     powers_of_r: [Vec<u64>; 3],
 }
 
+/// With bound k, a lifted operand is at most 2k·p, or 4k·p if it is a sum of coordinates. So a product
+/// is at most this many times k^2·p^2.
+fn growth(ring: Ring) -> u64 {
+    match ring {
+        Ring::Fp => 4,
+        Ring::Complex => 16,
+        Ring::Golden => 25,
+        Ring::Reciprocal(_) => 16 + 9 * ring.trace(),
+    }
+}
+
 impl Vector {
-    /// `p` is odd and has at most 2,048 bits. `None` if the CPU does not run `backend`.
+    /// See `has_kernels`. A batch needs fewer spare bits.
+    pub fn fits(p: &BigUint, ring: Ring) -> bool {
+        size(p, growth(ring)).0 <= MAX_LIMBS
+    }
+
+    /// `p` is odd, and fits. `None` if the CPU does not run `backend`.
     pub fn new(p: &BigUint, ring: Ring, backend: Backend) -> Option<Self> {
-        // With bound k, a lifted operand is at most 2k·p, or 4k·p if it is a sum of coordinates.
-        // A product reduces to below 2p if it is at most R·p. The spare bits allow bounds of 4, and
-        // so the sum of two products.
-        let (growth, spare_bits) = [(4, 8), (16, 8), (25, 9)][ring as usize];
-        let n = (p.bits() + spare_bits).div_ceil(RADIX.into()) as usize;
+        // Long sums are common in Fp, so it has the spare bits of x^2 + 1.
+        let (n, room) = size(p, growth(ring).max(growth(Ring::Complex)));
         let r = BigUint::from(1u8) << (RADIX as usize * n);
-        let room = u64::try_from(&r / p).unwrap_or(u64::MAX);
-        let max_bound = (room / growth).isqrt().min(MAX_BOUND);
+        let max_bound = (room / growth(ring)).isqrt().min(MAX_BOUND);
         let max_bound = max_bound.min(u64::from(PRODUCT_BOUND) * max_terms(ring, n));
 
         let reducer = Reducer::new(p, ring, n);
@@ -78,6 +90,7 @@ impl Vector {
                 reducer,
                 words,
                 golden,
+                trace: ring.trace(),
                 lift: digits(&(p * max_bound), n + 1, 1),
                 double_lift: digits(&(p * (2 * max_bound)), n + 1, 1),
             },
@@ -261,8 +274,10 @@ fn costs(n: u64, zeros: u64, ring: Ring) -> Costs {
             let mul = 2 * product + rest + 4 * n;
             let (mul_quad, sqr_quad) = (2 * mul - 8 * n, 2 * sqr - 4 * n);
             match ring {
-                Ring::Complex => Costs { mul_pair: mul, sqr_pair: sqr, mul_quad, sqr_quad, add },
-                _ => Costs { mul_pair: mul, sqr_pair: mul, mul_quad, sqr_quad: mul_quad, add },
+                Ring::Golden => {
+                    Costs { mul_pair: mul, sqr_pair: mul, mul_quad, sqr_quad: mul_quad, add }
+                }
+                _ => Costs { mul_pair: mul, sqr_pair: sqr, mul_quad, sqr_quad, add },
             }
         }
     }

@@ -10,7 +10,7 @@
 use std::mem::MaybeUninit;
 
 use super::lanes::{Lanes, Wide};
-use super::rows::{Carrier, Reducer, Window, each_row, unroll};
+use super::rows::{Carrier, Reducer, Scaler, Window, each_row, unroll};
 
 /// The operands of a group. Lanes past the group's size repeat an element.
 pub(super) type Sources = [*const u64; 8];
@@ -19,8 +19,10 @@ pub(super) struct Modulus {
     pub reducer: Reducer,
     /// Words in an element, a multiple of eight.
     pub words: usize,
-    /// Whether Fp2 has the normal basis of x^2 - x - 1, or else (1, i).
+    /// Whether Fp2 has the normal basis of x^2 - x - 1, or else (1, x) with x^2 = t·x - 1.
     pub golden: bool,
+    /// t, which is zero for x^2 + 1.
+    pub trace: u64,
     /// The limbs of k·p and 2k·p, where k is the largest bound, with a zero limb after them.
     pub lift: Vec<u64>,
     pub double_lift: Vec<u64>,
@@ -34,7 +36,8 @@ impl Modulus {
     }
 
     /// x1 and x2, such that x1·y1 + x2·y2 in each lane is the Fp2 product of each block. That is
-    /// a·b0 + (i·a)·b1, or in the normal basis ai·bi + (a0 - a1)(b0 - b1).
+    /// a·b0 + (i·a)·b1, or in the normal basis ai·bi + (a0 - a1)(b0 - b1). With a trace, y1 also has
+    /// t·b1 in its second lane.
     #[inline(always)]
     fn first_terms<V: Lanes>(&self, a: V) -> [V; 2] {
         [a, if self.golden { a.sub(a.swap()) } else { V::splat(0).sub(a.swap()).firsts(a) }]
@@ -44,6 +47,12 @@ impl Modulus {
     #[inline(always)]
     fn second_terms<V: Lanes>(&self, b: V) -> [V; 2] {
         if self.golden { [b, b.sub(b.swap())] } else { [b.firsts(b), b.seconds(b)] }
+    }
+
+    /// Multiplies the second lane of each block by t, and the first by zero.
+    #[inline(always)]
+    fn scaler<V: Lanes>(&self) -> Scaler<V> {
+        Scaler::new(V::splat(0).firsts(V::splat(self.trace)))
     }
 }
 
@@ -76,15 +85,21 @@ pub(super) unsafe fn mul_fp2<V: Lanes, const N: usize>(
     // SAFETY: passed on from the caller.
     unsafe {
         let [mut first, mut second] = [Carrier::new(); 2];
-        for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
-            let (b, lift) = (V::gather(b, 2 * j), V::splat(lift));
-            // For x^2 + 1 the terms only copy lanes, so they share a carry.
-            let mut terms = m.second_terms(if m.golden { b } else { first.next(b.add(lift)) });
-            if m.golden {
-                terms = [first.next(terms[0].add(lift)), second.next(terms[1].add(lift))];
+        if m.golden || m.trace != 0 {
+            let mut scaler = m.scaler();
+            for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
+                let (b, lift) = (V::gather(b, 2 * j), V::splat(lift));
+                let [y1, y2] = m.second_terms(b);
+                y.add(j).write(first.next(y1.add(lift).add(scaler.next(b.add(lift)))));
+                y.add(N + j).write(second.next(y2.add(lift)));
             }
-            y.add(j).write(terms[0]);
-            y.add(N + j).write(terms[1]);
+        } else {
+            // For x^2 + 1 the terms only copy lanes, so they share a carry.
+            for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
+                let [y1, y2] = m.second_terms(first.next(V::gather(b, 2 * j).add(V::splat(lift))));
+                y.add(j).write(y1);
+                y.add(N + j).write(y2);
+            }
         }
         let [mut first, mut second] = [Carrier::new(); 2];
         for (i, &lift) in m.term_lift::<N>().iter().enumerate() {
@@ -96,6 +111,27 @@ pub(super) unsafe fn mul_fp2<V: Lanes, const N: usize>(
             window.slide();
         }
         store_fp2(out, &window, m);
+    }
+}
+
+/// Writes the N limbs of y1 and y2, in the two halves.
+#[inline(always)]
+unsafe fn spread_split<V: Wide, const N: usize, const TRACE: bool>(
+    y: *mut V,
+    b: [*const u64; 4],
+    m: &Modulus,
+) {
+    let (mut carrier, mut scaler) = (Carrier::new(), m.scaler());
+    for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let b = V::Half::gather(b, 2 * j);
+            let [mut y1, y2] = m.second_terms(b);
+            if TRACE {
+                y1 = y1.add(scaler.next(b.add(V::Half::splat(lift))));
+            }
+            y.add(j).write(carrier.next(V::join(y1, y2).add(V::splat(lift))));
+        }
     }
 }
 
@@ -113,10 +149,9 @@ pub(super) unsafe fn mul_fp2_split<V: Wide, const N: usize>(
     let (a, b) = (first_four(a), first_four(b));
     // SAFETY: passed on from the caller.
     unsafe {
-        let mut carrier = Carrier::new();
-        for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
-            let [y1, y2] = m.second_terms(V::Half::gather(b, 2 * j));
-            y.add(j).write(carrier.next(V::join(y1, y2).add(V::splat(lift))));
+        match m.trace {
+            0 => spread_split::<V, N, false>(y, b, m),
+            _ => spread_split::<V, N, true>(y, b, m),
         }
         let (mut carrier, mut window) = (Carrier::new(), Window::<V, N>::new());
         for (i, &lift) in m.term_lift::<N>().iter().enumerate() {
@@ -138,7 +173,29 @@ pub(super) unsafe fn mul_fp2_split<V: Wide, const N: usize>(
     }
 }
 
-/// One square for x^2 + 1 per block, as (a0 + a1, 2·a0) times (a0 - a1, a1).
+/// Writes the N limbs of (a0 + a1, 2·a0 + t·a1).
+#[inline(always)]
+unsafe fn spread_sums<V: Lanes, const N: usize, const TRACE: bool>(
+    y: *mut V,
+    a: [*const u64; 4],
+    m: &Modulus,
+) {
+    let (mut carrier, mut scaler) = (Carrier::new(), m.scaler());
+    for (j, &lift) in m.double_lift[..N].iter().enumerate() {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (a, lift) = (V::gather(a, 2 * j), V::splat(lift));
+            let sums = a.firsts(a).add(a.swap()).add(lift);
+            y.add(j).write(carrier.next(if TRACE {
+                sums.add(scaler.next(a.add(lift)))
+            } else {
+                sums
+            }));
+        }
+    }
+}
+
+/// One square in the basis (1, x) per block, as (a0 - a1, a1) times (a0 + a1, 2·a0 + t·a1).
 #[inline(always)]
 pub(super) unsafe fn sqr_fp2<V: Lanes, const N: usize>(
     out: *mut u64,
@@ -150,15 +207,14 @@ pub(super) unsafe fn sqr_fp2<V: Lanes, const N: usize>(
     let (y, a, lifts) = (y.as_mut_ptr().cast::<V>(), first_four(a), &m.double_lift[..N]);
     // SAFETY: passed on from the caller.
     unsafe {
-        let mut carrier = Carrier::new();
-        for (j, &lift) in lifts.iter().enumerate() {
-            let a = V::gather(a, 2 * j);
-            y.add(j).write(carrier.next(a.add(V::splat(lift)).sub(a.seconds(V::splat(0)))));
+        match m.trace {
+            0 => spread_sums::<V, N, false>(y, a, m),
+            _ => spread_sums::<V, N, true>(y, a, m),
         }
         let mut carrier = Carrier::new();
         for (i, &lift) in lifts.iter().enumerate() {
             let a = V::gather(a, 2 * i);
-            let digit = carrier.next(a.firsts(a).add(a.swap()).add(V::splat(lift)));
+            let digit = carrier.next(a.add(V::splat(lift)).sub(a.seconds(V::splat(0))));
             window.add_row(digit, each_row(y, 2 * N + 2));
             window.reduce_row(&m.reducer);
             window.slide();

@@ -14,7 +14,7 @@ use num_bigint::BigUint;
 
 use super::digits;
 use super::lanes::{LIMB, Lanes, RADIX};
-use crate::montgomery::low_zeros;
+use crate::montgomery::{low_zeros, room};
 use crate::{Ring, limbs};
 
 /// 2,048 bits and the spare ones.
@@ -68,6 +68,14 @@ impl Reducer {
     }
 }
 
+/// n, and R/p. A product reduces to below 2p if it is at most R·p, and this n allows two factors of
+/// bound 4 if their product is at most `growth` times that of their bounds.
+pub(super) fn size(p: &BigUint, growth: u64) -> (usize, u64) {
+    let spare_bits = (16 * growth).next_power_of_two().ilog2();
+    let n = (p.bits() + u64::from(spare_bits)).div_ceil(RADIX.into()) as usize;
+    (n, room(p, RADIX as usize * n).into())
+}
+
 /// The most products in a sum, so that no limb overflows. A product's limbs are its columns, of 4n
 /// halves in Fp and 6n in Fp2. A factor may be two such sums, with a lift and a carry for each term.
 pub(super) fn max_terms(ring: Ring, n: usize) -> u64 {
@@ -91,6 +99,28 @@ impl<V: Lanes> Carrier<V> {
         let sum = limb.opaque().add(self.0);
         self.0 = sum.carry();
         sum
+    }
+}
+
+/// Multiplies one integer in each lane by a small factor, limb by limb. It carries the integer first,
+/// so a limb of the result is below 2^53. The integer is not negative, and the result is below R.
+pub(super) struct Scaler<V> {
+    factor: V,
+    carrier: Carrier<V>,
+    high: V,
+}
+
+impl<V: Lanes> Scaler<V> {
+    #[inline(always)]
+    pub fn new(factor: V) -> Self {
+        Self { factor, carrier: Carrier::new(), high: V::splat(0) }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, limb: V) -> V {
+        let digit = self.carrier.next(limb);
+        let high = V::splat(0).add_high(digit, self.factor);
+        std::mem::replace(&mut self.high, high).add_low(digit, self.factor)
     }
 }
 

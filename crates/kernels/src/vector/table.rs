@@ -40,8 +40,8 @@ macro_rules! compile {
                 };
                 let sqr = match ring {
                     Ring::Fp => [by_width!(n, fp, [Half, true]), by_width!(n, fp, [$wide, true])],
-                    Ring::Complex => [by_width!(n, sqr_fp2, [Half]), by_width!(n, sqr_fp2, [$wide])],
                     Ring::Golden => mul,
+                    _ => [by_width!(n, sqr_fp2, [Half]), by_width!(n, sqr_fp2, [$wide])],
                 };
                 Table {
                     add: linear::<$wide, true, false>,

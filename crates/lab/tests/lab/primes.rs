@@ -214,7 +214,7 @@ fn a_check_proves_or_names_a_factor() {
     assert!(json["special_bases"].as_array().unwrap().contains(&"pmns:4x3".into()));
     assert_eq!(
         checked("2^216*3^137*139+1").to_json()["extensions"],
-        serde_json::json!(["x2+5", "x2-5", "x2-x-1"])
+        serde_json::json!(["x2+5", "x2-5", "x2-x-1", "x2-3x+1"])
     );
 }
 

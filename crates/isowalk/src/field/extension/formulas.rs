@@ -1,7 +1,9 @@
 //! The product and square of each extension, in the basis of `Extension::basis`.
 //!
-//! Costs count products M, squares S, sums a and shifts h in Fp. They are those of table 2 of Nanjo
+//! Costs count products M, squares S, sums a and shifts h in Fp. For the eleven they are those of table 2 of Nanjo
 //! and others (2020), except that the square for x^2 + 4 saves two sums and a shift.
+
+use isowalk_kernels::Ring;
 
 use super::Extension;
 use super::program::Term;
@@ -14,6 +16,11 @@ pub fn product<'t>(
     b: Coordinates<'t>,
 ) -> Coordinates<'t> {
     let ([a0, a1], [b0, b1]) = (a, b);
+    if let Some(Ring::Reciprocal(t)) = extension.ring() {
+        // 3M + 5a, and a multiple.
+        let shared = a1 * (b0 - b1);
+        return [shared + (a0 - a1) * b0, shared + (a0 + a1.times(t + 1)) * b1];
+    }
     let (l, r) = (a0 * b0, a1 * b1);
     if extension.b != 0 {
         // 3M + 4a.
@@ -88,6 +95,8 @@ pub fn square(extension: Extension, [a0, a1]: Coordinates<'_>, exact: bool) -> C
             let (d, m) = (c.unsigned_abs(), a0 * a1);
             [(a0 + a1) * (a0 + a1.times(d)) - m.times(d + 1), m + m]
         }
+        // For x^2 - t·x + 1: 2M + 4a, and a multiple.
+        (b @ ..=-3, _) => [(a0 + a1) * (a0 - a1), (a0 + a0 + a1.times(b.unsigned_abs())) * a1],
         // 2M + 4a each.
         (1, _) => [(a1 - a0 - a0) * a1, (a0 - a1 - a1) * a0],
         (_, 1) => [(a0 + a0 - a1) * a1, (a1 + a1 - a0) * a0],

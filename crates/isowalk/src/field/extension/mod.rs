@@ -1,4 +1,5 @@
-//! The quadratic extensions of Nanjo, Shirase, Kusaka and Nogami (2020).
+//! The quadratic extensions of Nanjo, Shirase, Kusaka and Nogami (2020), and two families for the
+//! primes that those serve badly.
 
 mod adaptor;
 mod formulas;
@@ -9,6 +10,7 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
+use isowalk_kernels::Ring;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -58,19 +60,37 @@ impl Extension {
     }
 
     /// Those of the eleven that are irreducible mod an odd prime. If there is none, it is x^2 - d
-    /// for the least non-square d.
+    /// for the least non-square d. Last, where x^2 + 1 does not apply, comes x^2 - t·x + 1 for the
+    /// least t from 3 on.
     pub(crate) fn applicable(p: &BigUint) -> Vec<Self> {
         let irreducible = |e: &Self| jacobi(&(e.b * e.b - 4 * e.c).into(), p) < 0;
-        let listed: Vec<_> = Self::all().filter(irreducible).collect();
-        if listed.is_empty() { vec![monic(0, -least_non_square(p).cast_signed())] } else { listed }
+        let mut all = Vec::from_iter(Self::all().filter(irreducible));
+        if all.is_empty() {
+            all.push(monic(0, -least_non_square(p).cast_signed()));
+        }
+        if !all.contains(&Self::COMPLEX) {
+            all.extend((3..).map(|t| monic(-t, 1)).find(irreducible));
+        }
+        all
     }
 
-    /// The two with kernels of their own come first, and then the fewest sums. These four have
-    /// the characters of all eleven.
-    pub(crate) fn fastest(p: &BigUint) -> Self {
+    /// The first that is `fused`, or else the one with the fewest sums. The four that are named here
+    /// have the characters of all eleven.
+    pub(crate) fn fastest(p: &BigUint, fused: impl Fn(Ring) -> bool) -> Self {
         let applicable = Self::applicable(p);
+        let fused = applicable.iter().copied().find(|e| e.ring().is_some_and(&fused));
         let mut preferred = [Self::COMPLEX, Self::GOLDEN, monic(1, 1), monic(0, -2)].into_iter();
-        preferred.find(|extension| applicable.contains(extension)).unwrap_or(applicable[0])
+        fused.or_else(|| preferred.find(|e| applicable.contains(e))).unwrap_or(applicable[0])
+    }
+
+    /// The kernels' name for it, if they have one.
+    pub(super) fn ring(self) -> Option<Ring> {
+        match (self.b, self.c) {
+            (0, 1) => Some(Ring::Complex),
+            (-1, -1) => Some(Ring::Golden),
+            (..=-3, 1) => Some(Ring::Reciprocal(self.b.unsigned_abs())),
+            _ => None,
+        }
     }
 
     pub(crate) fn modulus(self) -> Modulus {
@@ -81,9 +101,9 @@ impl Extension {
     /// their basis is (x, x^2), and with b = -1 it is (x, 1 - x): each is x and its conjugate.
     pub(super) fn basis(self) -> [[i8; 2]; 2] {
         match self.b {
-            0 => [[1, 0], [0, 1]],
             1 => [[-1, 1], [-1, 0]],
-            _ => [[1, 1], [1, 0]],
+            -1 => [[1, 1], [1, 0]],
+            _ => [[1, 0], [0, 1]],
         }
     }
 
@@ -133,16 +153,22 @@ impl FromStr for Extension {
             let [c, b, a] = modulus.coefficients().each_ref().map(ToPrimitive::to_i32);
             (a? == 1).then_some(monic(b?, c?))
         };
-        let known = |e: &Self| Self::all().any(|other| other == *e) || (e.b == 0 && e.c < -5);
+        let known = |e: &Self| {
+            Self::all().any(|other| other == *e) || matches!((e.b, e.c), (0, ..-5) | (..=-3, 1))
+        };
         text.parse().ok().and_then(small).filter(known).ok_or_else(|| {
             let names = alternatives(Self::all());
-            error!(Unsupported, "`{}` is no extension: use {names}", excerpt(text))
+            error!(
+                Unsupported,
+                "`{}` is no extension: use {names}, or another that `params show` lists",
+                excerpt(text)
+            )
         })
     }
 }
 
 impl fmt::Display for Extension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.modulus().to_string().replace('^', ""))
+        f.pad(&self.modulus().to_string().replace(['^', '*'], ""))
     }
 }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, Mul, Shl, Shr, Sub};
 
-/// The most values in a program. x^2 - d takes two more for each bit of d.
+/// The most values in a program. A multiple takes two more for each of its bits.
 pub const MAX_VALUES: usize = 80;
 /// The coordinates of a, then those of b.
 const INPUTS: usize = 4;

@@ -1,10 +1,10 @@
 use isowalk_kernels::{Backend, Engine, Slot};
 
 use super::*;
-use crate::field::Representation;
 use crate::field::counting::Operation::*;
 use crate::field::counting::{Counting, Meter};
 use crate::field::representation::Builder;
+use crate::field::{Arithmetic, Representation};
 use crate::integer::check_prime;
 use crate::parse_integer;
 
@@ -72,16 +72,29 @@ fn each_congruence_says_exactly_when_there_is_no_root() {
 
 #[test]
 fn defaults_follow_the_residues_of_p() {
-    // The default modulus, then the default extension.
+    // The default modulus, then the default extension of Montgomery's representation and of Barrett's.
     let cases = [
-        (431u32, "x^2+1", "x2+1"),
-        (433, "x^2-x-1", "x2-x-1"),
-        (41, "x^2-3", "x2+x+1"),
-        (61, "x^2-2", "x2-2"),
-        (241, "x^2-7", "x2-7"),
+        ("431", "x^2+1", ["x2+1", "x2+1"]),
+        ("433", "x^2-x-1", ["x2-x-1", "x2-x-1"]),
+        ("2^64-59", "x^2-x-1", ["x2-3x+1", "x2-x-1"]),
+        ("41", "x^2-3", ["x2-4x+1", "x2+x+1"]),
+        ("61", "x^2-2", ["x2-5x+1", "x2-2"]),
+        ("241", "x^2-7", ["x2-5x+1", "x2-7"]),
     ];
-    for (p, modulus, extension) in cases {
-        assert_eq!(default_modulus(&p.into()).to_string(), modulus);
-        assert_eq!(Extension::fastest(&p.into()), extension.parse().unwrap());
+    for (p, modulus, extensions) in cases {
+        let p = parse_integer(p).unwrap();
+        assert_eq!(default_modulus(&p).to_string(), modulus);
+        let defaults = [Representation::Montgomery, Representation::Barrett].map(|field| {
+            let arithmetic = Arithmetic { representation: Some(field), ..Arithmetic::default() };
+            arithmetic.fp2(&p, None).unwrap().extension().unwrap().to_string()
+        });
+        assert_eq!(defaults, extensions, "{p}");
     }
+}
+
+#[test]
+fn the_reciprocal_family_takes_the_products_of_x2_plus_1() {
+    // Six times a value is three sums, and so is five times.
+    let counts = count("2^216*3^137*139+1", "montgomery", "x2-5x+1");
+    assert_eq!(counts, [[3, 0, 5 + 3, 0, 2], [2, 0, 4 + 3, 0, 2]]);
 }

@@ -10,7 +10,7 @@ mod radix;
 use std::fmt;
 use std::str::FromStr;
 
-use isowalk_kernels::{Backend, Engine, Ring, montgomery, montgomery_batch};
+use isowalk_kernels::{Backend, Engine, Ring, has_kernels, montgomery, montgomery_batch};
 use num_bigint::BigUint;
 
 pub use pmns::{PmnsBasis, PmnsSize};
@@ -133,6 +133,11 @@ impl Builder {
             Self::Radix(_) => Representation::Radix,
             Self::Pmns(basis) => basis.representation(),
         }
+    }
+
+    /// Whether `montgomery` makes this representation's engine for a ring.
+    pub fn is_fused(&self, p: &BigUint, ring: Ring, backend: Backend) -> bool {
+        matches!(self, Self::Montgomery { .. }) && has_kernels(p, ring, backend)
     }
 
     pub fn montgomery(&self, p: &BigUint, ring: Ring, backend: Backend) -> Result<Box<dyn Engine>> {

@@ -6,7 +6,7 @@
 
 use crate::Ring;
 use crate::vector::lanes::Wide;
-use crate::vector::rows::{Carrier, MAX_LIMBS, Reducer, Window, each_row, unroll};
+use crate::vector::rows::{Carrier, MAX_LIMBS, Reducer, Scaler, Window, each_row, unroll};
 
 /// A wide product and two factors.
 pub(super) const SPARE_LIMBS: usize = 4;
@@ -85,12 +85,15 @@ enum Factor {
     Sum(*const u64, *const u64),
     /// The last is the lift.
     Difference(*const u64, *const u64, *const u64),
+    /// The first, plus the second times a small factor.
+    Scaled(*const u64, *const u64, u64),
 }
 
 /// Writes a factor's n limbs. If `CARRY`, each has gained the high bits of the one before.
 #[inline(always)]
 unsafe fn prepare<V: Wide, const CARRY: bool>(out: *mut u64, factor: Factor, n: usize) {
-    let mut carrier = Carrier::new();
+    let small = if let Factor::Scaled(.., small) = factor { small } else { 0 };
+    let (mut carrier, mut scaler) = (Carrier::new(), Scaler::new(V::splat(small)));
     for j in 0..n {
         // SAFETY: passed on from the caller.
         unsafe {
@@ -100,6 +103,9 @@ unsafe fn prepare<V: Wide, const CARRY: bool>(out: *mut u64, factor: Factor, n: 
                 Factor::Difference(a, b, lift) => {
                     V::load(a.add(8 * j)).add(V::splat(*lift.add(j))).sub(V::load(b.add(8 * j)))
                 }
+                Factor::Scaled(a, b, _) => {
+                    V::load(a.add(8 * j)).add(scaler.next(V::load(b.add(8 * j))))
+                }
             };
             (if CARRY { carrier.next(limb) } else { limb }).store(out.add(8 * j));
         }
@@ -107,7 +113,8 @@ unsafe fn prepare<V: Wide, const CARRY: bool>(out: *mut u64, factor: Factor, n: 
 }
 
 /// In Fp2, three products and two reductions, with one product T that both coordinates start from.
-/// With bounds j and k, a coordinate is at most 4jk·p^2 for x^2 + 1 and 5jk·p^2 for x^2 - x - 1.
+/// With bounds j and k, a coordinate is at most 4jk·p^2 for x^2 + 1, 5jk·p^2 for x^2 - x - 1, and
+/// (t + 3)jk·p^2 for x^2 - t·x + 1.
 ///
 /// Each factor is prepared just before its product, while the multiplier finishes the last one.
 #[inline(always)]
@@ -128,13 +135,16 @@ pub(super) unsafe fn mul<V: Wide>(
                 prepare::<V, true>(y, Factor::Plain(b0), n);
                 m.multiply(out, a0, y);
             }
-            // T = (a0 - a1)·b1, c0 = T + a0·(b0 - b1) and c1 = T + a1·(b0 + b1).
-            Ring::Complex => {
+            // T = (a0 - a1)·b1, c0 = T + a0·(b0 - b1) and c1 = T + a1·(b0 + (t + 1)·b1).
+            Ring::Complex | Ring::Reciprocal(_) => {
                 prepare::<V, true>(y, Factor::Difference(a0, a1, a_lift), n);
                 (m.wide)(t, b1, y, zeros, reducer);
                 prepare::<V, true>(y, Factor::Difference(b0, b1, b_lift), n);
                 (m.reduced)(out, a0, y, t, reducer);
-                prepare::<V, true>(y, Factor::Sum(b0, b1), n);
+                match m.ring.trace() {
+                    0 => prepare::<V, true>(y, Factor::Sum(b0, b1), n),
+                    t => prepare::<V, true>(y, Factor::Scaled(b0, b1, t + 1), n),
+                }
                 (m.reduced)(out.add(8 * n), a1, y, t, reducer);
             }
             // T = (a0 - a1)·(b0 - b1) and ci = T + ai·bi.
@@ -151,7 +161,7 @@ pub(super) unsafe fn mul<V: Wide>(
     }
 }
 
-/// For x^2 + 1, the two products (a0 + a1)·(a0 - a1) and 2a0·a1, within the bound of `mul`.
+/// In the basis (1, x), the two products (a0 + a1)·(a0 - a1) and (2a0 + t·a1)·a1, within the bound of `mul`.
 #[inline(always)]
 pub(super) unsafe fn sqr<V: Wide>(
     out: *mut u64,
@@ -167,7 +177,12 @@ pub(super) unsafe fn sqr<V: Wide>(
         if m.ring == Ring::Golden {
             return mul::<V>(out, [a0; 2], [lift; 2], spare, m);
         }
-        prepare::<V, true>(y, Factor::Sum(a0, a0), n);
+        if let Ring::Reciprocal(t) = m.ring {
+            prepare::<V, false>(x, Factor::Sum(a0, a0), n);
+            prepare::<V, true>(y, Factor::Scaled(x, a1, t.into()), n);
+        } else {
+            prepare::<V, true>(y, Factor::Sum(a0, a0), n);
+        }
         if m.ring == Ring::Fp {
             return (m.square)(out, a0, y, ZEROS.0.as_ptr(), &m.reducer);
         }

@@ -11,7 +11,7 @@ mod table;
 use num_bigint::BigUint;
 
 use super::lanes::RADIX;
-use super::rows::{Reducer, max_terms};
+use super::rows::{Reducer, max_terms, size};
 use super::{canonical, digits};
 use crate::engine::Pointers;
 use crate::limbs::{self, change_radix};
@@ -37,17 +37,19 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// `p` is odd and has at most 2,048 bits. `None` if the CPU does not run `backend`.
+    /// `p` is odd, and fits `Vector`. `None` if the CPU does not run `backend`.
     pub fn new(p: &BigUint, ring: Ring, backend: Backend) -> Option<Self> {
-        // A product reduces to below 2p if it is at most R·p. The spare bits allow two factors of
-        // bound 4.
-        let (growth, spare_bits) = [(1, 4), (4, 6), (5, 7)][ring as usize];
-        let n = (p.bits() + spare_bits).div_ceil(RADIX.into()) as usize;
+        // See `elements::mul`.
+        let growth = match ring {
+            Ring::Fp => 1,
+            Ring::Golden => 5,
+            Ring::Complex | Ring::Reciprocal(_) => (3 + ring.trace()).max(4),
+        };
+        let (n, room) = size(p, growth);
         let r = BigUint::from(1u8) << (RADIX as usize * n);
-        let room = u32::try_from(&r / p).unwrap_or(u32::MAX);
         // A factor may be a sum of two coordinates, and must be below R.
         let max_sum = (u64::from(PRODUCT_BOUND) * max_terms(ring, n)).min(MAX_BOUND);
-        let max_sum = max_sum.min(u64::from(room / 2));
+        let max_sum = max_sum.min(room / 2);
 
         let (table, reducer) = (Table::new(backend, n)?, Reducer::new(p, ring, n));
         let ([wide, reduced, square], zeros) = (table.products, n - reducer.multiplicand.len());
@@ -63,7 +65,7 @@ impl Batch {
                 instances: LANES,
                 width: 1,
                 max_sum: max_sum as u32,
-                max_product: room / growth,
+                max_product: (room / growth) as u32,
                 max_factor: max_sum as u32,
                 reduced: PRODUCT_BOUND,
                 costs: costs(n as u64, zeros as u64, ring),
@@ -209,7 +211,7 @@ fn costs(n: u64, zeros: u64, ring: Ring) -> Costs {
     let mul = 3 * product + 2 * reduction;
     let (mul, sqr) = match ring {
         Ring::Fp => (product + reduction, n * (n + 4) + reduction),
-        Ring::Complex => (mul, 2 * (product + reduction)),
+        Ring::Complex | Ring::Reciprocal(_) => (mul, 2 * (product + reduction)),
         Ring::Golden => (mul, mul),
     };
     Costs::scalar(mul, sqr, 2 * ring.degree() as u64 * n)
