@@ -8,6 +8,7 @@ mod linear;
 mod polynomials;
 mod products;
 mod rows;
+mod two_limbs;
 
 use std::collections::BTreeMap;
 use std::{env, fs, path::Path};

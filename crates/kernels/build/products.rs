@@ -4,7 +4,7 @@
 use crate::asm::{Routine, Spare, Words, emit};
 use crate::frame::{A, B, END, FIRST, Frame, OUT, REDUCER, Room, SECOND};
 use crate::fused::{self, Rows};
-use crate::rows;
+use crate::{rows, two_limbs};
 
 const PARAMETERS: &str =
     "_: *mut u64, _: *const u64, _: *const u64, _: &Reducer, _: *const u64, _: *const u64";
@@ -153,7 +153,11 @@ fn finish(r: &mut Routine, frame: &Frame, index: usize, t: Option<Words>) {
 fn short_fp<const SQUARE: bool>(n: usize, room: Room) -> Routine {
     let mut r = named(if SQUARE { "sqr_fp" } else { "mul_fp" }, n, room);
     let (a, b) = (Words("rsi", 0), Words("rdx", 0));
-    if n + 3 <= fused::MAX_LIMBS {
+    if n == 2 && !room.is_lazy() {
+        emit!(r, "cmp qword ptr [rcx+24], 0", "jne 4f");
+        two_limbs::product(&mut r);
+        emit!(r, "4:");
+    } else if n + 3 <= fused::MAX_LIMBS {
         let mut frame = Frame::new(n);
         (frame.room, frame.block) = (room, Words("rcx", 0));
         let factor = frame.factor.at(0);

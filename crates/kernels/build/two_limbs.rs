@@ -1,0 +1,25 @@
+//! The reduced product in Fp for two limbs, where the latency of the general rows would be most of the time.
+
+use crate::asm::{Routine, emit};
+
+/// For a p with no zero words, in the registers that need no saving. With q = T/p mod R, the result
+/// is the difference of the high halves of T and q·p (Montgomery 1985), plus p if that is negative.
+/// Unlike their sum it has no carry out, so one flag chooses.
+pub fn product(r: &mut Routine) {
+    // T = a·b, in r9, r10, r11 and rsi.
+    emit!(r, "mov r8, [rdx+8]", "mov rdx, [rdx]", "mulx r10, r9, [rsi]", "mulx r11, rax, [rsi+8]");
+    emit!(r, "add r10, rax", "adc r11, 0", "mov rdx, r8");
+    emit!(r, "mulx r8, rax, [rsi]", "mulx rsi, rdx, [rsi+8]", "add r8, rdx", "adc rsi, 0");
+    emit!(r, "add r10, rax", "adc r11, r8", "adc rsi, 0");
+    // 1/p mod 2^64 and the address of p.
+    emit!(r, "mov r8, [rcx+16]", "neg r8", "mov rcx, [rcx+8]");
+    // The first digit. The top word of its product is below 2^64 - 1, so it takes the borrow.
+    emit!(r, "mov rdx, r9", "imul rdx, r8", "mulx r9, r9, [rcx]", "mulx rdx, rax, [rcx+8]");
+    emit!(r, "add r9, rax", "adc rdx, 0", "sub r10, r9", "adc rdx, 0", "mov r9, rdx");
+    // The second digit, and the high half of q·p in rax and rdx.
+    emit!(r, "mov rdx, r10", "imul rdx, r8", "mulx r10, r10, [rcx]", "mulx rdx, rax, [rcx+8]");
+    emit!(r, "add rax, r9", "adc rdx, 0", "add rax, r10", "adc rdx, 0");
+    emit!(r, "mov r8, r11", "mov r9, rsi", "add r8, [rcx]", "adc r9, [rcx+8]");
+    emit!(r, "sub r8, rax", "sbb r9, rdx", "sub r11, rax", "sbb rsi, rdx");
+    emit!(r, "cmovc r11, r8", "cmovc rsi, r9", "mov [rdi], r11", "mov [rdi+8], rsi", "ret");
+}
