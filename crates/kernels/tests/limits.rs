@@ -1,0 +1,147 @@
+//! Products of the largest integers that an engine's limits admit, which no run of operations on
+//! random values comes near. They are written into memory in each engine's own layout.
+
+use isowalk_kernels::{Backend, Engine, Ring, Slot, limbs, montgomery, montgomery_batch};
+use num_bigint::{BigInt, BigUint};
+
+const RINGS: [Ring; 5] =
+    [Ring::Fp, Ring::Complex, Ring::Golden, Ring::Reciprocal(3), Ring::Reciprocal(29)];
+
+struct Case {
+    engine: Box<dyn Engine>,
+    p: BigInt,
+    ring: Ring,
+    radix: usize,
+}
+
+impl Case {
+    /// The words that hold the limbs of one coordinate of the first instance.
+    fn places(&self, element: usize, coordinate: usize) -> impl Iterator<Item = usize> {
+        let (shape, degree) = (self.engine.shape(), self.ring.degree());
+        let length = shape.words / degree;
+        let (start, stride, count) = match shape.width {
+            1 => (coordinate * length, shape.instances, length / shape.instances),
+            _ => (coordinate, degree, length),
+        };
+        (0..count).map(move |i| element * shape.words + start + i * stride)
+    }
+
+    /// A negative value has negative limbs.
+    fn write(&self, memory: &mut [u64], element: usize, coordinate: usize, value: &BigInt) {
+        for (i, place) in self.places(element, coordinate).enumerate() {
+            let limb = (value.magnitude() >> (self.radix * i)).iter_u64_digits().next();
+            let limb = limb.unwrap_or(0) & u64::MAX >> (64 - self.radix);
+            memory[place] = if *value < BigInt::ZERO { limb.wrapping_neg() } else { limb };
+        }
+    }
+
+    /// A product's limbs are not negative.
+    fn read(&self, memory: &[u64], element: usize, coordinate: usize) -> BigInt {
+        let places = self.places(element, coordinate).enumerate();
+        places.map(|(i, place)| BigInt::from(memory[place]) << (self.radix * i)).sum()
+    }
+
+    fn export(&self, memory: &mut [u64], slot: Slot) -> Vec<BigInt> {
+        let (shape, count) = (self.engine.shape(), self.p.bits().div_ceil(64) as usize);
+        let mut all = vec![0; shape.instances * self.ring.degree() * count];
+        self.engine.export(memory, 10 * shape.words, slot, &mut all);
+        let own = all.chunks(count).take(self.ring.degree());
+        own.map(|limbs| limbs::to_biguint_vartime(limbs).into()).collect()
+    }
+
+    /// The least and the largest coordinate with this bound.
+    fn extremes(&self, bound: u32) -> [BigInt; 2] {
+        let (shape, top) = (self.engine.shape(), &self.p * bound);
+        match (shape.width, self.radix, shape.reduced) {
+            (2.., ..) => [1 - &top, top - 1],
+            // With one more word of reduction, a product may be barely above p.
+            (_, 64, 2) => [1.into(), &top + (&top >> 60)],
+            _ => [1.into(), top - 1],
+        }
+    }
+
+    fn product(&self, a: &[BigInt], b: &[BigInt]) -> Vec<BigInt> {
+        let ([a0, a1], [b0, b1]) = (a, b) else { return vec![&a[0] * &b[0]] };
+        let t = if let Ring::Reciprocal(t) = self.ring { t } else { 0 };
+        match self.ring {
+            Ring::Golden => Vec::from([a0 * b0, a1 * b1].map(|own| own + (a0 - a1) * (b0 - b1))),
+            _ => vec![a0 * b0 - a1 * b1, a0 * b1 + a1 * b0 + a1 * b1 * t],
+        }
+    }
+
+    /// Every corner of the operands' ranges. Equal bounds are also squared.
+    fn check(&self, bounds: [u32; 2]) {
+        let (shape, degree) = (self.engine.shape(), self.ring.degree());
+        let memory = &mut vec![0; 11 * shape.words + shape.scratch];
+        let slots = [0, 1].map(|i| Slot::new(i * shape.words, bounds[i]));
+        for corner in 0..1 << (2 * degree) {
+            for i in 0..2 * degree {
+                let value = &self.extremes(bounds[i / degree])[corner >> i & 1];
+                self.write(memory, i / degree, i % degree, value);
+            }
+            let [a, b] = slots.map(|slot| self.export(memory, slot));
+            let (out, count) = (2 * shape.words, [1, shape.width][corner / 2 % 2]);
+            for square in [false, true].into_iter().take(1 + usize::from(bounds[0] == bounds[1])) {
+                let bound = match square {
+                    false => self.engine.mul_many(memory, out, &vec![slots; count]),
+                    true => self.engine.sqr_many(memory, out, &vec![slots[0]; count]),
+                };
+                let label = format!("{:?} {bounds:?} {corner} {square} {:#x}", self.ring, self.p);
+                let expected = self.product(&a, if square { &a } else { &b });
+                for (i, found) in self.export(memory, Slot::new(out, bound)).iter().enumerate() {
+                    assert_eq!((&expected[i] - found) % &self.p, BigInt::ZERO, "{label}");
+                    assert!(self.read(memory, 2, i) <= &self.extremes(bound)[1] + 1, "{label}");
+                }
+            }
+        }
+    }
+}
+
+/// Returns whether there is such an engine.
+fn check_limits(p: &BigUint, ring: Ring, backend: Backend, batch: bool) -> bool {
+    let build = if batch { montgomery_batch } else { montgomery };
+    let Ok(engine) = build(p, ring, backend) else { return false };
+    let (shape, radix) = (*engine.shape(), if backend.is_scalar() { 64 } else { 52 });
+    let case = Case { engine, p: p.clone().into(), ring, radix };
+    let largest = |fits: &dyn Fn(u32) -> bool| (1..=shape.max_sum).rfind(|&k| fits(k)).unwrap();
+    let even = largest(&|k| shape.admits_factors(k, k));
+    case.check([even; 2]);
+    for j in [1, even] {
+        let k = largest(&|k| shape.admits_factors(j, k));
+        case.check([j, k]);
+        case.check([k, j]);
+    }
+    true
+}
+
+/// The largest odd numbers up to `most`: with no zero words, and with some in p + 1 and in p - 1.
+fn moduli(most: BigUint) -> [BigUint; 3] {
+    let even = (&most - 1u8) >> 64 << 64;
+    [(most - 3u8) | BigUint::from(1u8), &even - 1u8, even + 1u8]
+}
+
+#[test]
+fn scalar_products_at_each_limit_of_the_room() {
+    // Twice R/p.
+    let rooms = [2, 4, 6, 16, 18, 19, 20, 46, 48, 50, 80, 96, 256, 258, 1024u32];
+    let mut checked = 0;
+    for (n, room) in [2, 7, 12, 13, 17].into_iter().flat_map(|n| rooms.map(|room| (n, room))) {
+        for p in moduli((BigUint::from(2u8) << (64 * n)) / room) {
+            for backend in Backend::available().filter(|backend| backend.is_scalar()) {
+                checked += RINGS.iter().filter(|&&r| check_limits(&p, r, backend, false)).count();
+            }
+        }
+    }
+    assert!(checked >= 5 * rooms.len() * 3 * (RINGS.len() - 1));
+}
+
+#[test]
+fn vector_products_at_each_count_of_spare_bits() {
+    for p in (3..=15).flat_map(|spare| moduli(BigUint::from(1u8) << (3 * 52 - spare))) {
+        for backend in Backend::testable().into_iter().filter(|backend| !backend.is_scalar()) {
+            for (ring, batch) in RINGS.into_iter().flat_map(|r| [(r, false), (r, true)]) {
+                assert!(check_limits(&p, ring, backend, batch));
+            }
+        }
+    }
+}
