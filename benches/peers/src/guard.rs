@@ -65,7 +65,7 @@ fn schemes(backend: Backend) -> Result<()> {
     Ok(())
 }
 
-/// A party's second key generation builds the table that the later ones use.
+/// A batch of two builds the table that later key generations use.
 fn build_tables(sidh: &Sidh) -> Result<()> {
     for party in Party::BOTH {
         sidh.keygen_batch(party, 2, &mut SeededRng::new(&[], "tables"))?;
