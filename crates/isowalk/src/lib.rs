@@ -80,7 +80,7 @@ pub use field::{Element, Extension, Field, Modulus, PmnsBasis, PmnsSize, Represe
 pub use getrandom::SysRng;
 pub use integer::{PrimePower, parse_integer};
 pub use interrupt::interruptible;
-pub use isogeny::{Batch, Formulas, Velu};
+pub use isogeny::{Formulas, PrimeBatch, Velu};
 pub use isowalk_kernels::Backend;
 pub use num_bigint::{BigInt, BigUint};
 pub use params::{ActionParams, ActionRequest, AnyParams, Scheme};

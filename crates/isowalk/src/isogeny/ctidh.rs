@@ -26,7 +26,7 @@ use crate::interrupt::checkpoint;
 
 /// Consecutive primes of CTIDH that share a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Batch {
+pub struct PrimeBatch {
     /// How many primes it has.
     pub size: usize,
     /// The most that their exponents' absolute values sum to.
@@ -121,12 +121,12 @@ impl<'a> Target<'a> {
 impl CtidhWalk {
     pub fn new(
         group: &GroupOrder,
-        batches: &[Batch],
+        batches: &[PrimeBatch],
         (model, velu): (Model, Velu),
         shape: &Shape,
     ) -> Self {
         let mut start = 0;
-        let batches = Vec::from_iter(batches.iter().map(|&Batch { size, bound }| {
+        let batches = Vec::from_iter(batches.iter().map(|&PrimeBatch { size, bound }| {
             let primes = start..start + size;
             start += size;
             let [least, most] = [primes.start, primes.end - 1].map(|i| group.primes[i]);

@@ -14,7 +14,7 @@ use crate::curve::{GroupOrder, Level, LevelFault};
 use crate::error::{ensure, error};
 use crate::field::{Arithmetic, Field, Workspace};
 use crate::integer::{check_prime, factor, format_product, jacobi, parse_integer};
-use crate::{Batch, PmnsBasis, Representation, Result};
+use crate::{PmnsBasis, PrimeBatch, Representation, Result};
 
 /// Unless a file lists its primes, they are the odd ones up to this that divide p + 1.
 const DEFAULT_PRIMES: u32 = 1 << 16;
@@ -50,7 +50,7 @@ struct Values {
     p: BigUint,
     a: BigUint,
     group: GroupOrder,
-    batches: Vec<Batch>,
+    batches: Vec<PrimeBatch>,
 }
 
 impl PartialEq for ActionParams {
@@ -133,7 +133,7 @@ impl ActionParams {
             (_, Some(bound)) => {
                 let in_range = (1..=MAX_BOUND.into()).contains(&bound);
                 ensure!(in_range, Limit, "exponent_bound must be between 1 and {MAX_BOUND}");
-                vec![Batch { size: 1, bound: bound as u32 }; group.primes.len()]
+                vec![PrimeBatch { size: 1, bound: bound as u32 }; group.primes.len()]
             }
         };
         let a = top.optional("A", |value| coordinate(value, &p))?.unwrap_or_default();
@@ -168,7 +168,7 @@ impl ActionParams {
     /// The text of a parameter file, with every value written in.
     pub fn to_toml(&self) -> String {
         let header = table::header(self.scheme(), self.name(), &self.p_expression());
-        let each = |value: fn(&Batch) -> usize| list(self.batches().iter().map(value));
+        let each = |value: fn(&PrimeBatch) -> usize| list(self.batches().iter().map(value));
         let keys = match self.exponent_bound() {
             Some(bound) => format!("exponent_bound = {bound}"),
             None => {
@@ -231,7 +231,7 @@ impl ActionParams {
     }
 
     /// The key space, as runs of the primes. In CSIDH each prime is one.
-    pub fn batches(&self) -> &[Batch] {
+    pub fn batches(&self) -> &[PrimeBatch] {
         &self.values.batches
     }
 
@@ -299,7 +299,7 @@ fn group_order(p: &BigUint, listed: Option<Vec<u64>>) -> Result<GroupOrder> {
     Ok(GroupOrder::new(p, primes))
 }
 
-fn batches(sizes: &[u64], bounds: &[u64], primes: usize) -> Result<Vec<Batch>> {
+fn batches(sizes: &[u64], bounds: &[u64], primes: usize) -> Result<Vec<PrimeBatch>> {
     let (count, total) = (sizes.len(), sizes.iter().map(|&size| u128::from(size)).sum::<u128>());
     ensure!(
         count == bounds.len(),
@@ -320,6 +320,7 @@ fn batches(sizes: &[u64], bounds: &[u64], primes: usize) -> Result<Vec<Batch>> {
         "batch_bounds: {most} is above the limit of {MAX_BOUND}"
     );
     ensure!(most > 0, InvalidParams, "batch_bounds are all zero, which leaves no key");
-    let batch = |(&size, &bound): (&u64, &u64)| Batch { size: size as usize, bound: bound as u32 };
+    let batch =
+        |(&size, &bound): (&u64, &u64)| PrimeBatch { size: size as usize, bound: bound as u32 };
     Ok(sizes.iter().zip(bounds).map(batch).collect())
 }

@@ -9,7 +9,7 @@ use crate::curve::{GroupOrder, Model, operation_cost};
 use crate::error::ensure;
 use crate::field::Arithmetic;
 use crate::isogeny::OddCosts;
-use crate::{Batch, Result, Velu};
+use crate::{PrimeBatch, Result, Velu};
 
 /// An exponent is stored in a signed byte.
 pub const MAX_BOUND: u32 = 127;
@@ -19,7 +19,7 @@ const MAX_SIZE: usize = 24;
 const PARTS: u64 = 1 << 12;
 
 /// Row s, column b: how many lists of s integers have absolute values that sum to at most b.
-pub fn key_counts(Batch { size, bound }: Batch) -> Vec<Vec<BigUint>> {
+pub fn key_counts(PrimeBatch { size, bound }: PrimeBatch) -> Vec<Vec<BigUint>> {
     let mut rows = vec![vec![BigUint::from(1u8); bound as usize + 1]];
     for s in 0..size {
         // The Delannoy numbers' recurrence.
@@ -35,7 +35,7 @@ fn log2(count: &BigUint) -> f64 {
     (count >> shift).to_f64().unwrap_or(1.0).log2() + shift as f64
 }
 
-pub fn bits(batch: Batch) -> f64 {
+pub fn bits(batch: PrimeBatch) -> f64 {
     log2(&key_counts(batch)[batch.size][batch.bound as usize])
 }
 
@@ -45,8 +45,8 @@ pub fn choose(
     p: &BigUint,
     group: &GroupOrder,
     key_bits: Option<u32>,
-) -> Result<Vec<Batch>> {
-    let counts = key_counts(Batch { size: MAX_SIZE, bound: MAX_BOUND });
+) -> Result<Vec<PrimeBatch>> {
+    let counts = key_counts(PrimeBatch { size: MAX_SIZE, bound: MAX_BOUND });
     let parts = |row: &Vec<BigUint>| row.iter().map(|n| (log2(n) * PARTS as f64) as u64).collect();
     let (worth, n): (Vec<Vec<u64>>, _) = (counts.iter().map(parts).collect(), group.primes.len());
     let most = n as u64 * worth[1][MAX_BOUND as usize] / PARTS;
@@ -60,7 +60,7 @@ pub fn choose(
     if scheme == Scheme::Csidh {
         let enough = |&bound: &u32| BigUint::from(2 * bound + 1).pow(n as u32).bits() > wanted;
         let bound = (1..MAX_BOUND).find(enough).unwrap_or(MAX_BOUND);
-        return Ok(vec![Batch { size: 1, bound }; n]);
+        return Ok(vec![PrimeBatch { size: 1, bound }; n]);
     }
     Ok(Search::new(p, group, worth)?.cheapest(wanted * PARTS))
 }
@@ -97,8 +97,9 @@ impl<'a> Search<'a> {
     }
 
     /// For each number of rounds, puts a price on a bit, and raises it until the key space is reached.
-    fn cheapest(&self, wanted: u64) -> Vec<Batch> {
-        let mut best = (u64::MAX, vec![Batch { size: 1, bound: MAX_BOUND }; self.primes.len()]);
+    fn cheapest(&self, wanted: u64) -> Vec<PrimeBatch> {
+        let mut best =
+            (u64::MAX, vec![PrimeBatch { size: 1, bound: MAX_BOUND }; self.primes.len()]);
         for rounds in std::iter::successors(Some(1), |&rounds| Some(rounds + 1 + rounds / 12)) {
             if rounds > 2 * u64::from(MAX_BOUND) || rounds * self.round > best.0 {
                 break;
@@ -135,9 +136,9 @@ impl<'a> Search<'a> {
     }
 
     /// The cost of the steps, and the bits in parts.
-    fn total(&self, batches: &[Batch]) -> (u64, u64) {
+    fn total(&self, batches: &[PrimeBatch]) -> (u64, u64) {
         let (mut first, mut cost, mut bits) = (0, 0, 0);
-        for &Batch { size, bound } in batches {
+        for &PrimeBatch { size, bound } in batches {
             cost += u64::from(bound) * self.steps[first][size - 1];
             bits += self.worth[size][bound as usize];
             first += size;
@@ -147,9 +148,9 @@ impl<'a> Search<'a> {
 
     /// The batches that are likely to end within `rounds`, and whose bits at `price` each exceed their
     /// cost by the most.
-    fn best_value(&self, rounds: u64, price: u64) -> Vec<Batch> {
+    fn best_value(&self, rounds: u64, price: u64) -> Vec<PrimeBatch> {
         let n = self.primes.len();
-        let mut best = vec![(0, Batch { size: 0, bound: 0 }); n + 1];
+        let mut best = vec![(0, PrimeBatch { size: 0, bound: 0 }); n + 1];
         for first in (0..n).rev() {
             // The rounds less the expected failures, and less one standard deviation of them.
             let failures = 256 * rounds / u64::from(self.primes[first]);
@@ -162,7 +163,7 @@ impl<'a> Search<'a> {
                 };
                 // Each further step gains less.
                 let bound = (0..limit).find(|&b| gain(b + 1) <= gain(b)).unwrap_or(limit);
-                (gain(bound) + best[first + size].0, Batch { size, bound: bound as u32 })
+                (gain(bound) + best[first + size].0, PrimeBatch { size, bound: bound as u32 })
             });
             best[first] = candidates.max_by_key(|candidate| candidate.0).unwrap_or(best[n]);
         }

@@ -81,8 +81,7 @@ impl Table {
 
     /// A row for each finding.
     pub fn sheet(&self) -> Sheet {
-        let header =
-            ["item", "printed", "ours", "low", "high", "isowalk's formulas", "verdict", "reason"];
+        let header = ["item", "printed", "ours", "low", "high", "isowalk", "verdict", "reason"];
         let mut sheet = Sheet::new(header);
         sheet.rows.extend(self.findings.iter().cloned().map(|finding| {
             let Finding { item, printed, ours, interval, isowalk, verdict, reason } = finding;

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use crate::error::{ensure, error};
 use crate::params::key_counts;
 use crate::scheme::scalar::Range;
-use crate::{ActionParams, Batch, Result};
+use crate::{ActionParams, PrimeBatch, Result};
 
 pub type Exponents = Zeroizing<Vec<i32>>;
 
@@ -57,7 +57,7 @@ pub fn check(params: &ActionParams, exponents: &[i32]) -> Result<()> {
         return Ok(());
     }
     let mut first = 0;
-    for &Batch { size, bound } in params.batches() {
+    for &PrimeBatch { size, bound } in params.batches() {
         let magnitude = |&e: &i32| {
             let sign = limbs::spread(u64::from(e.cast_unsigned() >> 31));
             (i64::from(e).cast_unsigned() ^ sign).wrapping_sub(sign)
