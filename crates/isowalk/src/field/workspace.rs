@@ -248,38 +248,37 @@ impl<'f> Workspace<'f> {
         result.get()
     }
 
+    /// The operands travel in registers. In memory, the common case would read them back as one
+    /// vector, which waits for every earlier store.
     #[cold]
-    fn reduce(&self, operands: &mut [Slot; 2], fit: impl Fn(u32, u32) -> bool) {
-        reduce_until(operands, fit, |a| self.push(1, |m, out| self.engine.reduce(m, out, a)).0);
+    #[inline(never)]
+    fn reduce(&self, a: Slot, b: Slot, fit: impl Fn(u32, u32) -> bool) -> (Slot, Slot) {
+        let mut operands = [a, b];
+        reduce_until(&mut operands, fit, |a| self.push(1, |m, out| self.engine.reduce(m, out, a)).0);
+        operands.into()
+    }
+
+    #[inline(always)]
+    fn fitted(&self, Fe(a): Fe, Fe(b): Fe, fit: impl Fn(u32, u32) -> bool) -> [Slot; 2] {
+        let (a, b) = if fit(a.bound(), b.bound()) { (a, b) } else { self.reduce(a, b, fit) };
+        [a, b]
     }
 
     /// The same value with room for sums. A long sum that is used many times is
     /// then reduced once, and not at each use.
-    pub(super) fn settle(&self, Fe(a): Fe) -> Fe {
-        let mut operands = [a; 2];
+    pub(super) fn settle(&self, a: Fe) -> Fe {
         let limit = self.shape.reduced.max(2).max(self.shape.max_sum / 4);
-        self.reduce(&mut operands, |bound, _| bound <= limit);
-        Fe(operands[0])
+        Fe(self.fitted(a, a, |bound, _| bound <= limit)[0])
     }
 
     #[inline(always)]
-    fn addends(&self, Fe(a): Fe, Fe(b): Fe) -> [Slot; 2] {
-        let fit = |a, b| a + b <= self.shape.max_sum;
-        let mut addends = [a, b];
-        if !fit(a.bound(), b.bound()) {
-            self.reduce(&mut addends, fit);
-        }
-        addends
+    fn addends(&self, a: Fe, b: Fe) -> [Slot; 2] {
+        self.fitted(a, b, |a, b| a + b <= self.shape.max_sum)
     }
 
     #[inline(always)]
-    fn factors(&self, Fe(a): Fe, Fe(b): Fe) -> [Slot; 2] {
-        let fit = |a, b| self.shape.admits_factors(a, b);
-        let mut factors = [a, b];
-        if !fit(a.bound(), b.bound()) {
-            self.reduce(&mut factors, fit);
-        }
-        factors
+    fn factors(&self, a: Fe, b: Fe) -> [Slot; 2] {
+        self.fitted(a, b, |a, b| self.shape.admits_factors(a, b))
     }
 
     #[inline(always)]
