@@ -254,7 +254,9 @@ impl<'f> Workspace<'f> {
     #[inline(never)]
     fn reduce(&self, a: Slot, b: Slot, fit: impl Fn(u32, u32) -> bool) -> (Slot, Slot) {
         let mut operands = [a, b];
-        reduce_until(&mut operands, fit, |a| self.push(1, |m, out| self.engine.reduce(m, out, a)).0);
+        reduce_until(&mut operands, fit, |a| {
+            self.push(1, |m, out| self.engine.reduce(m, out, a)).0
+        });
         operands.into()
     }
 

@@ -29,6 +29,12 @@ pub(super) struct Modulus {
 }
 
 impl Modulus {
+    /// x^2 + 1 has a loop of its own for the second factor. The others share one, with their t.
+    #[inline(always)]
+    fn is_complex(&self) -> bool {
+        !self.golden && self.trace == 0
+    }
+
     /// What makes each term of an Fp2 product positive.
     #[inline(always)]
     fn term_lift<const N: usize>(&self) -> &[u64] {
@@ -85,7 +91,7 @@ pub(super) unsafe fn mul_fp2<V: Lanes, const N: usize>(
     // SAFETY: passed on from the caller.
     unsafe {
         let [mut first, mut second] = [Carrier::new(); 2];
-        if m.golden || m.trace != 0 {
+        if !m.is_complex() {
             let mut scaler = m.scaler();
             for (j, &lift) in m.term_lift::<N>().iter().enumerate() {
                 let (b, lift) = (V::gather(b, 2 * j), V::splat(lift));
@@ -149,9 +155,9 @@ pub(super) unsafe fn mul_fp2_split<V: Wide, const N: usize>(
     let (a, b) = (first_four(a), first_four(b));
     // SAFETY: passed on from the caller.
     unsafe {
-        match m.trace {
-            0 => spread_split::<V, N, false>(y, b, m),
-            _ => spread_split::<V, N, true>(y, b, m),
+        match m.is_complex() {
+            true => spread_split::<V, N, false>(y, b, m),
+            false => spread_split::<V, N, true>(y, b, m),
         }
         let (mut carrier, mut window) = (Carrier::new(), Window::<V, N>::new());
         for (i, &lift) in m.term_lift::<N>().iter().enumerate() {
