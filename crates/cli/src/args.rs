@@ -383,7 +383,7 @@ pub struct DesignOptions {
     /// The representation of Fp, or a basis that `params show` lists, such as pmns:10x1 [default: montgomery]
     #[arg(long, value_parser = Suggesting(FIELDS, Representation::from_str))]
     field: Option<Representation>,
-    /// The modulus that Fp2 is computed with [default: the fastest that applies]
+    /// The modulus that Fp2 is computed with, or another that `params show` lists, such as x2-5x+1 [default: the fastest that applies]
     #[arg(long, value_parser = Suggesting(EXTENSIONS, Extension::from_str))]
     extension: Option<Extension>,
     /// The curve model [default: montgomery or montgomery-edwards, whichever has the cheaper codomains; for CSIDH and CTIDH the second]

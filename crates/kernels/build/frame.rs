@@ -46,8 +46,8 @@ pub struct Frame {
     /// the product's high half. `fused` keeps the modulus in the second.
     pub shared: Words,
     pub block: Words,
-    /// Inside the second block, and free between products: the top words that `fused` sets aside,
-    /// and the shifted words of its squares.
+    /// Inside the second block, and free between products: the top words that `fused` sets aside or
+    /// a reduced sum's spare words, and the shifted words of a square.
     pub aside: Words,
     pub shifted: Words,
     pub bytes: usize,

@@ -138,6 +138,7 @@ fn finish(r: &mut Routine, frame: &Frame, index: usize, t: Option<Words>) {
             None => r.sum(out, low, high),
         };
     }
+    // The last of the free registers points at the output.
     let (minus_p, spare) = (Words("r8", 0), Spare(&FREE[..FREE.len() - 1], frame.block));
     emit!(r, "mov r8, {FIRST}");
     match (t, frame.room) {
@@ -184,13 +185,8 @@ fn short_fp<const SQUARE: bool>(n: usize, room: Room) -> Routine {
         } else {
             r.copy(frame.operands[0], Words("rdx", 0));
         }
-        fused::coordinate(
-            r,
-            frame,
-            0,
-            (if SQUARE { Rows::Square } else { Rows::Product }, a),
-            None,
-        );
+        let rows = if SQUARE { Rows::Square } else { Rows::Product };
+        fused::coordinate(r, frame, 0, (rows, a), None);
     })
 }
 

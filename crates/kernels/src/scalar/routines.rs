@@ -58,8 +58,8 @@ pub(super) struct Routines {
     /// a - b, plus the constant if that is negative.
     pub sub_mod: Linear,
     /// The product and square in Fp, for each `Headroom` but `Deep`. They need a·b <= R·p. A lazy
-    /// result is below 2p. The others are below p, and their first constant is R - p. The product
-    /// for `Headroom::One` asks no more, so it serves any p.
+    /// result is below 2p. The others need a·b < R·p and are below p, and their first constant is R - p.
+    /// The product for `Headroom::One` asks no more, so it serves any p.
     pub fp: [[Product; 2]; 4],
     /// The same for x^2 + 1. For a lazy a <= j·p and b <= k·p, the constants are j·p and k·p, which
     /// keep the operands positive, and each coordinate is at most 3jk·p^2 before its reduction.
@@ -98,7 +98,7 @@ impl Routines {
 /// The most limbs whose window fits in registers.
 pub(super) const MAX_FUSED_LIMBS: usize = 12;
 
-/// How to divide by R modulo p. The assembly reads all but the last field by its offset.
+/// How to divide by R modulo p. The assembly reads every field but the last by its offset.
 ///
 /// If p = -1 mod 2^64, a quotient digit q is the word w that it clears, and adding q·(p + 1) differs
 /// from adding q·p only in that word. If p = 1 mod 2^64, first add R - 1 and take q = !w. Adding
