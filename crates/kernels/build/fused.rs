@@ -64,7 +64,10 @@ fn all_rows(
     is_seeded: bool,
 ) {
     for i in 0..r.limbs {
-        product_row(r, frame, (rows, i), is_seeded);
+        // On Zen 3 a zero in memory is up to 7% faster, but an exchange is 2% slower with it in the
+        // longest rows with six zero words.
+        let zero = (r.limbs < MAX_LIMBS || zeros.0 != 6).then_some(frame.zero);
+        product_row(r, frame, (rows, i), is_seeded, zero);
         if aside {
             let (top, aside) = (word(r.limbs, i, r.limbs), frame.aside.at(i));
             emit!(r, "mov {aside}, {top}", "xor {top}, {top}");
@@ -98,7 +101,14 @@ fn reduction_row(r: &mut Routine, frame: &Frame, (z, plus_one): (usize, bool), i
 }
 
 /// Unless the window `is_seeded`, the first row sets it, which shortens the wait for the first digit.
-fn product_row(r: &mut Routine, frame: &Frame, (rows, i): (Rows, usize), is_seeded: bool) {
+/// The last carries are added with the `zero` in memory, or else with one in a register.
+fn product_row(
+    r: &mut Routine,
+    frame: &Frame,
+    (rows, i): (Rows, usize),
+    is_seeded: bool,
+    zero: Option<Words>,
+) {
     let (n, sets) = (r.limbs, i == 0 && !is_seeded);
     let (top, multiplier, x) = (word(n, i, n), frame.multiplier.at(0), Words("rdx", 0).at(i));
     emit!(r, "mov rdx, {multiplier}", "mov rdx, {x}", "xor eax, eax");
@@ -118,8 +128,10 @@ fn product_row(r: &mut Routine, frame: &Frame, (rows, i): (Rows, usize), is_seed
             emit!(r, "adcx {high}, {top}");
         }
     }
-    // On Zen 3 a zero in memory is up to 7% faster than one in a register.
-    let zero = frame.zero.at(0);
+    let Some(zero) = zero.map(|zero| zero.at(0)) else {
+        assert!(is_seeded);
+        return emit!(r, "mov eax, 0", "adox {top}, rax", "adc {top}, 0");
+    };
     if !sets {
         emit!(r, "adox {top}, {zero}");
     }
@@ -174,7 +186,7 @@ pub fn shared(r: &mut Routine, frame: &Frame, (rows, x): (Rows, Words)) {
     let n = r.limbs;
     start(r, frame, x, None);
     for i in 0..n {
-        product_row(r, frame, (rows, i), true);
+        product_row(r, frame, (rows, i), true, Some(frame.zero));
         let (bottom, low) = (word(n, i, 0), frame.shared.at(i));
         emit!(r, "mov {low}, {bottom}");
     }
