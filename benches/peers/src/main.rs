@@ -6,6 +6,7 @@ mod fields;
 mod gmp;
 mod guard;
 mod laboratory;
+mod limit;
 mod loading;
 mod modes;
 mod peer;
@@ -39,7 +40,7 @@ const PARTS: &[(&str, Measure)] = &[
     ("products", products::compare),
     ("sizes", sizes::compare),
     ("typed", typed::compare),
-    ("limit", typed::limit),
+    ("limit", limit::compare),
     ("walks", walks::compare),
     ("contention", contention::measure),
     ("loading", loading::measure),

@@ -13,7 +13,7 @@ use crate::{Result, gmp, minima, print_table};
 const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/products.svg");
 const GMP: &str = "GMP";
 const SPARE_BITS: [usize; 2] = [8, 0];
-const PRINTED: [usize; 13] = [1, 2, 4, 8, 12, 13, 16, 24, 32, 33, 64, 96, 128];
+const PRINTED: [usize; 11] = [1, 2, 4, 6, 8, 12, 16, 32, 33, 64, 128];
 /// An engine writes above its operands, so a chain copies its value down after so many products.
 const STRIDE: usize = 8;
 
@@ -61,7 +61,8 @@ impl Case {
         let mut results = Vec::new();
         for (backend, engine) in &self.engines {
             let (words, top) = (engine.shape().words, (STRIDE + 2) * engine.shape().words);
-            let memory = &mut vec![0; top + words + engine.shape().scratch];
+            let mut lines = isowalk_kernels::Lines::new(top + words + engine.shape().scratch);
+            let memory = lines.at_least(0);
             let factor = Slot::new(0, engine.import(memory, 0, factor));
             let mut value = Slot::new(words, engine.import(memory, words, start));
             timings.time(backend.name(), || {
@@ -70,7 +71,10 @@ impl Case {
                         value = Slot::new(out, engine.mul_many(memory, out, &[[value, factor]]));
                     }
                     let (below, last) = memory[words..top].split_at_mut(STRIDE * words);
-                    limbs::copy(&mut below[..words], last);
+                    match backend.is_scalar() {
+                        true => limbs::copy(&mut below[..words], last),
+                        false => engine.copy(memory, words, top - words),
+                    }
                     value = Slot::new(words, value.bound());
                 }
             });
@@ -89,6 +93,12 @@ impl Case {
             Some((name, _)) => Err(format!("{name} is wrong at {} bits", self.p.bits()).into()),
             None => Ok(()),
         }
+    }
+
+    /// The back end that Fp takes at this size.
+    fn default(&self) -> Backend {
+        let mut backends = self.engines.iter().map(|(backend, _)| *backend);
+        backends.find(|b| self.p.bits() >= b.least_bits_in_fp()).unwrap_or(Backend::Portable)
     }
 
     fn nanoseconds(&self, name: &str) -> Option<f64> {
@@ -144,7 +154,8 @@ fn print_extremes(lines: &[Vec<Case>; 2]) {
     let header = ["Of all sizes", "Least speed", "Steepest rise in time per limb²"];
     let mut rows = vec![header.map(String::from).to_vec()];
     for backend in Backend::available() {
-        let speeds = lines.iter().flatten().filter_map(|c| Some((c.speed(backend)?, c.p.bits())));
+        let cases = lines.iter().flatten().filter(|c| c.p.bits() >= backend.least_bits_in_fp());
+        let speeds = cases.filter_map(|c| Some((c.speed(backend)?, c.p.bits())));
         let (speed, bits) = speeds.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         let lines = lines.each_ref().map(|line| points(line, backend.name()));
         let rises = lines.iter().flat_map(|l| l.windows(2)).map(|w| (w[1][1] / w[0][1], w[1][0]));
@@ -161,11 +172,14 @@ fn print_extremes(lines: &[Vec<Case>; 2]) {
 fn chart(lines: &[Vec<Case>; 2]) -> Lines {
     let names = Backend::available().map(Backend::name).chain([GMP]);
     let series = |name: &str| (name.into(), lines.each_ref().map(|line| points(line, name)));
-    let default = Backend::available().next().filter(|&backend| backend != Backend::Portable);
+    let changes = lines[1].windows(2).filter(|two| two[0].default() != two[1].default());
+    let mark = |two: &[Case]| {
+        (two[0].p.bits() as f64, format!("default: {} | {}", two[0].default(), two[1].default()))
+    };
     Lines {
         title: "One Fp product: nanoseconds per limb², against bits".into(),
         caption: format!("Dashed: no spare bit. {}", cpu_name()),
         series: names.map(series).collect(),
-        mark: default.map(|b| (b.max_bits() as f64, format!("default: {b} | portable"))),
+        marks: changes.map(mark).collect(),
     }
 }

@@ -1,13 +1,11 @@
-//! One field product of each main preset: against primes that a user might type, and against the
-//! multiplier's limit.
+//! One field product of each main preset against primes that a user might type.
 
 use isowalk::{ActionParams, Backend, BigUint, Element, Field, Params};
-use isowalk_kernels::saturate_multiplier;
 use isowalk_lab::Timings;
 
 use crate::{Result, minima, print_table};
 
-const PRESETS: [&str; 5] = ["sikep434", "sikep503", "sikep610", "sikep751", "ctidh-512"];
+pub const PRESETS: [&str; 5] = ["sikep434", "sikep503", "sikep610", "sikep751", "ctidh-512"];
 /// Each product of a sample waits for the one before.
 const CHAIN: usize = 2000;
 /// A sample is short, and a spell of noise must not cover them all.
@@ -15,7 +13,9 @@ const SAMPLES_PER_ROUND: usize = 2;
 
 /// What a typed prime is like: a name, its spare bits unless they are the preset's, whether it is
 /// N + 1, and its residues mod 5, which for N + 1 decide whether x^2 - x - 1 is irreducible.
-const KINDS: [(&str, Option<u64>, bool, &[u8]); 9] = [
+type Kind = (&'static str, Option<u64>, bool, &'static [u8]);
+
+const KINDS: [Kind; 9] = [
     ("N − 1, as many bits", None, false, &[1, 2, 3, 4]),
     ("N + 1, as many bits, ±2 mod 5", None, true, &[2, 3]),
     ("N + 1, as many bits, ±1 mod 5", None, true, &[1, 4]),
@@ -28,7 +28,7 @@ const KINDS: [(&str, Option<u64>, bool, &[u8]); 9] = [
 ];
 
 /// A preset's prime, and the degree of its scheme's field.
-fn preset(name: &str) -> Result<(BigUint, usize)> {
+pub fn preset(name: &str) -> Result<(BigUint, usize)> {
     Ok(match Params::preset(name) {
         Ok(params) => (params.p().clone(), 2),
         Err(_) => (ActionParams::preset(name)?.p().clone(), 1),
@@ -43,7 +43,8 @@ struct Chain {
 
 impl Chain {
     /// Fails unless p is prime.
-    fn new(p: &BigUint, degree: usize, backend: Option<Backend>) -> Result<Self> {
+    fn new(p: &BigUint, degree: usize, backend: Backend) -> Result<Self> {
+        let backend = Some(backend);
         let field = if degree == 1 { Field::fp(p, backend)? } else { Field::fp2(p, backend)? };
         let factor = field.element(&[p / 3u8, p / 7u8][..degree])?;
         // The same power by another route: 1 + 2000 = 69·29.
@@ -62,34 +63,46 @@ impl Chain {
     }
 }
 
-fn twos(p: &BigUint) -> u64 {
+pub fn twos(p: &BigUint) -> u64 {
     (p + 1u8).trailing_zeros().unwrap_or(0)
 }
 
+/// Spare bits are those of 64-bit limbs, so a vector back end has only the kinds with as many bits.
+fn kinds(backend: Backend) -> impl Iterator<Item = Kind> {
+    KINDS.into_iter().filter(move |(_, spare_bits, ..)| backend.is_scalar() || spare_bits.is_none())
+}
+
 /// The preset, and then the first prime 2^e·k ± 1 of each kind above 0.8·2^bits, with the preset's e.
-fn column(name: &str) -> Result<Vec<Chain>> {
+fn column(name: &str, backend: Backend) -> Result<Vec<Chain>> {
     let (p, degree) = preset(name)?;
-    let mut chains = vec![Chain::new(&p, degree, None)?];
-    for (_, spare_bits, plus_one, residues) in KINDS {
+    let mut chains = vec![Chain::new(&p, degree, backend)?];
+    for (_, spare_bits, plus_one, residues) in kinds(backend) {
         let bits = spare_bits.map_or(p.bits(), |spare| p.bits().next_multiple_of(64) - spare);
         let least: BigUint = (BigUint::from(4u8) << (bits - twos(&p))) / 5u8;
         let typed = (0..100_000u32)
             .map(|k| ((&least + k) << twos(&p)) + 2 * u8::from(plus_one) - 1u8)
             .filter(|typed| residues.iter().any(|&residue| typed % 5u8 == residue.into()))
-            .find_map(|typed| Chain::new(&typed, degree, None).ok());
+            .find_map(|typed| Chain::new(&typed, degree, backend).ok());
         chains.push(typed.ok_or("found no prime")?);
     }
     Ok(chains)
 }
 
 pub fn compare(rounds: usize) -> Result<()> {
-    eprintln!("measuring typed primes");
+    let scalar = Backend::available().find(|backend| backend.is_scalar());
+    let vector = Backend::available().filter(|backend| !backend.is_scalar());
+    vector.chain(scalar).try_for_each(|backend| table(rounds, backend))
+}
+
+fn table(rounds: usize, backend: Backend) -> Result<()> {
+    eprintln!("measuring typed primes on {backend}");
+    let column = |name| column(name, backend);
     let mut columns = PRESETS.into_iter().map(column).collect::<Result<Vec<_>>>()?;
     for _ in 0..rounds * SAMPLES_PER_ROUND {
         columns.iter_mut().flatten().try_for_each(Chain::sample)?;
     }
-    let title = format!("One product on `{}`", columns[0][0].factor.field().backend());
-    let labels = [&title, "The preset"].into_iter().chain(KINDS.map(|(name, ..)| name));
+    let title = format!("One product on `{backend}`");
+    let labels = [&title, "The preset"].into_iter().chain(kinds(backend).map(|(name, ..)| name));
     let mut rows = Vec::from_iter(labels.map(|label| vec![label.to_owned()]));
     for (name, chains) in PRESETS.iter().zip(&columns) {
         let baseline = chains[0].nanoseconds();
@@ -98,42 +111,6 @@ pub fn compare(rounds: usize) -> Result<()> {
         for (row, chain) in rows[2..].iter_mut().zip(&chains[1..]) {
             row.push(format!("{:+.1}%", 100.0 * (chain.nanoseconds() / baseline - 1.0)));
         }
-    }
-    print_table(&rows);
-    Ok(())
-}
-
-pub fn limit(rounds: usize) -> Result<()> {
-    println!("\nThe limit of `ifma` is not measured.");
-    if !Backend::Adx.is_available() {
-        println!("Nor is that of `adx`: this CPU lacks its instructions.");
-        return Ok(());
-    }
-    let chain = |name| preset(name).and_then(|(p, d)| Chain::new(&p, d, Some(Backend::Adx)));
-    let mut chains = PRESETS.into_iter().map(chain).collect::<Result<Vec<_>>>()?;
-    let (mut timings, mut count) = (Timings::default(), 0);
-    for _ in 0..rounds * SAMPLES_PER_ROUND {
-        count = timings.time("mulx", || saturate_multiplier(1 << 20));
-        chains.iter_mut().try_for_each(Chain::sample)?;
-    }
-    let mulx = 1e9 * minima(&timings)["mulx"] / count as f64;
-    let header =
-        ["One product", "`mulx`", &format!("At {mulx:.3} ns each"), "`adx`", "Of the limit"];
-    let mut rows = vec![header.map(String::from).to_vec()];
-    for (name, chain) in PRESETS.iter().zip(&chains) {
-        let field = chain.factor.field();
-        let (n, z) =
-            (field.characteristic().bits().div_ceil(64), twos(field.characteristic()) / 64);
-        let (products, reductions) = if field.degree() == 1 { (1, 1) } else { (3, 2) };
-        let count = products * n * n + reductions * n * (n - z);
-        let (limit, time) = (count as f64 * mulx, chain.nanoseconds());
-        rows.push(vec![
-            format!("`{name}`"),
-            count.to_string(),
-            format!("{limit:.1} ns"),
-            format!("{time:.1} ns"),
-            format!("{:.0}%", 100.0 * limit / time),
-        ]);
     }
     print_table(&rows);
     Ok(())

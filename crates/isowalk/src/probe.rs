@@ -170,7 +170,7 @@ pub fn with_formula<R>(
             });
         }
         Formula::Multiply(prime) => {
-            let curve = if prime == 3 && w.width() == 1 { rooted } else { curve };
+            let curve = if prime == 3 { rooted } else { curve };
             Box::new(move || _ = curve.multiply_by_prime(w, point, prime, 1))
         }
         Formula::MultiplyAtStart(prime) => {

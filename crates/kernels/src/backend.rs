@@ -53,6 +53,12 @@ impl Backend {
         if self == Self::Portable { crate::MAX_BITS } else { 2048 }
     }
 
+    /// The size from which it is the default in Fp. Below, a vector's latency outweighs its width.
+    #[doc(hidden)]
+    pub fn least_bits_in_fp(self) -> u64 {
+        if self.is_scalar() { 0 } else { 321 }
+    }
+
     /// Whether it computes one product at a time, and so runs every representation.
     pub fn is_scalar(self) -> bool {
         matches!(self, Self::Adx | Self::Portable)

@@ -136,6 +136,11 @@ pub trait Engine: Send + Sync {
     /// The same value with a lower bound, if that is above [`Shape::reduced`].
     fn reduce(&self, memory: &mut [u64], out: usize, a: Slot) -> u32;
 
+    /// Copies the element at one offset to another.
+    fn copy(&self, memory: &mut [u64], to: usize, from: usize) {
+        memory.copy_within(from..from + self.shape().words, to);
+    }
+
     /// Exchanges two elements in the instances where `mask` is set.
     fn cswap(&self, a: &mut [u64], b: &mut [u64], mask: Mask) {
         limbs::swap_if(a, b, mask.word(0));

@@ -9,20 +9,24 @@ mod backend;
 mod engine;
 mod inverse;
 pub mod limbs;
+mod lines;
 mod montgomery;
 mod polynomial;
 pub mod rows;
 mod scalar;
 mod secrecy;
+mod throughput;
 mod vector;
 
 pub use backend::{Backend, cpu_name};
 pub use engine::{Costs, Engine, Ring, Shape, Slot, Unreduced};
 pub use inverse::{invert, is_non_square};
+pub use lines::Lines;
 pub use montgomery::{EngineError, has_kernels, montgomery, montgomery_batch};
 pub use polynomial::Polynomials;
-pub use scalar::{Integers, saturate_multiplier};
+pub use scalar::Integers;
 pub use secrecy::{Mask, declassify, mark_secret, valgrind_errors};
+pub use throughput::saturate_multiplier;
 
 /// The size of the largest prime.
 pub const MAX_BITS: u64 = 8192;

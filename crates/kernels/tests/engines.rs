@@ -232,7 +232,7 @@ fn exercise_engine(
         let limbs = model.to_limbs(&value);
         model.run(vec![value], |e, memory, out| e.import(memory, out, &limbs));
     }
-    for count in [1, 2, 3, width.max(4), width + 1] {
+    for count in [1, 2, 3, 4, width.max(5), width + 1] {
         model.products(rng, count);
         (0..8).for_each(|_| model.linear(rng));
     }
@@ -336,11 +336,12 @@ fn every_count_of_low_zero_words() {
 fn cswap_follows_its_mask() {
     for backend in Backend::testable() {
         let engine = montgomery(&431u32.into(), Ring::Complex, backend).unwrap();
-        let (mut a, mut b) = ([1, u64::MAX], [3, 4]);
+        let [x, y] = [[1, u64::MAX], [3, 4]].map(|words| words.repeat(engine.shape().words / 2));
+        let (mut a, mut b) = (x.clone(), y.clone());
         engine.cswap(&mut a, &mut b, Mask::from_bits(0b10));
-        assert_eq!((a, b), ([1, u64::MAX], [3, 4]));
+        assert_eq!((&a, &b), (&x, &y));
         engine.cswap(&mut a, &mut b, Mask::from_bits(0b01));
-        assert_eq!((a, b), ([3, 4], [1, u64::MAX]));
+        assert_eq!((a, b), (y, x));
     }
 }
 

@@ -145,3 +145,41 @@ fn vector_products_at_each_count_of_spare_bits() {
         }
     }
 }
+
+/// A product of one pair carries its operands across the lanes. Here the operand with its lift has runs of
+/// digits that are zero or all ones, and limbs as far from carried as sums can leave them.
+#[test]
+fn a_lone_product_ripples_its_carries_through_every_run() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    for backend in Backend::testable().into_iter().filter(|backend| !backend.is_scalar()) {
+        for n in [2usize, 8, 9, 16, 23, 32, 40] {
+            let p = BigUint::from(3u8).pow(33 * n as u32);
+            let p = (&p >> (p.bits() - (52 * n as u64 - 32))) | BigUint::from(1u8);
+            let engine = montgomery(&p, Ring::Fp, backend).unwrap();
+            let (shape, case) =
+                (*engine.shape(), Case { engine, p: p.into(), ring: Ring::Fp, radix: 52 });
+            let (memory, lift) =
+                (&mut vec![0; 11 * shape.words + shape.scratch], &case.p * shape.max_sum);
+            let r_inverse = (BigInt::from(1u8) << (52 * n)).modinv(&case.p).unwrap();
+            for _ in 0..200 {
+                let values = [0, 1].map(|element| {
+                    let (start, mut lifted, set) = (rng.usize(..n - 1), lift.clone(), rng.bool());
+                    (52 * start..52 * rng.usize(start + 1..n))
+                        .for_each(|bit| lifted.set_bit(bit as u64, set));
+                    let value = lifted - &lift + rng.i8(-1..=1);
+                    case.write(memory, element, 0, &value);
+                    for at in case.places(element, 0).take(n - 1) {
+                        let moved = [0, 1, -1, 500, -500, rng.i64(-500..500)][rng.usize(..6)];
+                        memory[at] = memory[at].wrapping_add_signed(moved << 52);
+                        memory[at + 1] = memory[at + 1].wrapping_add_signed(-moved);
+                    }
+                    value
+                });
+                let slots = [0, 1].map(|i| Slot::new(i * shape.words, shape.max_sum));
+                case.engine.mul_many(memory, 2 * shape.words, &[slots]);
+                let difference = &values[0] * &values[1] * &r_inverse - case.read(memory, 2, 0);
+                assert_eq!(difference % &case.p, BigInt::ZERO, "{backend} {values:x?}");
+            }
+        }
+    }
+}

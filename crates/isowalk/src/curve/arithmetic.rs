@@ -23,7 +23,7 @@ impl Curve {
     pub fn multiply_by_prime(self, w: &Workspace, point: Pair, prime: u32, times: usize) -> Pair {
         match prime {
             2 => self.double(w, point, times),
-            3 if w.width() == 1 => self.triple(w, point, times),
+            3 => self.triple(w, point, times),
             5 => {
                 let constants = self.doubling_form(w);
                 w.repeat(point, times, |point| quintuple(w, self.model, constants, point))
@@ -154,7 +154,7 @@ pub(super) fn sums_from_crossed<const K: usize>(
 }
 
 /// 3P from the tripling form, as in SIKE. It is the same for w as for 1/w. Valid for every P. 7M + 5S, against 8M + 4S for
-/// 2P + P, but its products do not come in pairs.
+/// 2P + P, and five calls of the engine against six.
 fn triple(w: &Workspace, constants: Pair, point: Pair) -> Pair {
     let mixed = w.hadamard(point);
     let [sum, difference, four_xx] = w.sqr([mixed.x, mixed.z, w.twice(point.x)]);
@@ -223,6 +223,7 @@ pub fn multiplication_cost(shape: &Shape, prime: u32) -> u64 {
     match prime {
         2 => operation,
         3 if shape.width == 1 => (7 * costs.mul_pair + 5 * costs.sqr_pair) / 2 + 9 * costs.add,
+        3 => 2 * costs.mul_pair + costs.mul_quad + costs.sqr_pair + costs.sqr_quad + 9 * costs.add,
         _ => operation * u64::from(2 * top - 1 + (prime >> (top - 1) & 1)),
     }
 }

@@ -47,13 +47,13 @@ impl Arithmetic {
         ensure!(self.extension.is_none(), Unsupported, "Fp takes no extension: leave it out");
         let direct = matches!(self.representation, Some(Representation::Pmns2(_)));
         ensure!(!direct, Unsupported, "pmns2 holds only Fp2: use pmns for Fp");
-        let (builder, backend) = self.resolve(p)?;
+        let (builder, backend) = self.resolve(p, 1)?;
         self.base_field(p, &builder, backend)
     }
 
     /// Fp2 for a prime, with elements written in `modulus` or in the default one.
     pub fn fp2(&self, p: &BigUint, modulus: Option<&Modulus>) -> Result<Field> {
-        let (builder, backend) = self.resolve(p)?;
+        let (builder, backend) = self.resolve(p, 2)?;
         let modulus = check_modulus(&modulus.cloned().unwrap_or_else(|| default_modulus(p)), p)?;
         let base = self.base_field(p, &builder, backend)?;
         let (engine, extension, isomorphism) = match builder.direct(backend) {
@@ -81,7 +81,7 @@ impl Arithmetic {
         tested(Inner::new(p, builder.name(), backend, engine, Some(quadratic)))
     }
 
-    fn resolve(&self, p: &BigUint) -> Result<(Builder, Backend)> {
+    fn resolve(&self, p: &BigUint, degree: usize) -> Result<(Builder, Backend)> {
         ensure!(p.bit(0), Unsupported, "p must be odd");
         let representation = self.representation.unwrap_or(Representation::Montgomery);
         let builder = Builder::new(representation, p, self.in_lanes)?;
@@ -90,7 +90,11 @@ impl Arithmetic {
         let applicable =
             || Backend::available().filter(|&b| p.bits() <= b.max_bits() && has_kernels(b));
         // Counts follow the scalar formulas by default, and so are the same on every CPU.
-        let default = || applicable().find(|b| b.is_scalar() || self.meter().is_none());
+        let suits = |b: &Backend| match self.meter() {
+            Some(_) => b.is_scalar(),
+            None => degree > 1 || p.bits() >= b.least_bits_in_fp(),
+        };
+        let default = || applicable().find(suits);
         let backend = self.backend.or_else(default).unwrap_or(Backend::Portable);
         let fault = if !has_kernels(backend) {
             format!("the {backend} back end has no kernels for {representation}")

@@ -345,11 +345,15 @@ fn bad_requests_name_their_cause() {
 }
 
 #[test]
-fn the_default_back_end_is_the_first_that_applies() {
+fn the_default_back_end_is_the_first_that_suits_the_field() {
     let default = |bits: u32| {
         let p = (BigUint::from(1u8) << (bits - 1)) + 3u8;
         Arithmetic::default().fp(&p).unwrap().backend()
     };
     assert_eq!(Some(default(2048)), Backend::available().next());
+    assert_eq!(Some(default(321)), Backend::available().next());
+    assert_eq!(Some(default(320)), Backend::available().find(|backend| backend.is_scalar()));
     assert_eq!(default(2049), Backend::Portable);
+    let small = Field::fp2(&431u32.into(), None).unwrap();
+    assert_eq!(Some(small.backend()), Backend::available().next());
 }

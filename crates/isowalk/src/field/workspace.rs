@@ -6,7 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use isowalk_kernels::{Engine, Shape, Slot, limbs};
+use isowalk_kernels::{Engine, Lines, Shape, Slot, limbs};
 use num_bigint::BigUint;
 use zeroize::Zeroizing;
 
@@ -73,49 +73,29 @@ pub struct Parcel {
     bounds: Vec<u32>,
 }
 
-/// Words that start on a cache line.
-struct Memory {
-    words: Zeroizing<Vec<u64>>,
-    start: usize,
-}
-
-impl Memory {
-    fn new(length: usize) -> Self {
-        let words = Zeroizing::new(vec![0; length + 7]);
-        Self { start: words.as_ptr().addr().wrapping_neg() % 64 / 8, words }
-    }
-
-    /// Moves to a larger allocation, and wipes the old one.
-    #[cold]
-    fn grow(&mut self, length: usize) {
-        let mut larger = Self::new(2 * length);
-        let old = &self.words[self.start..];
-        larger.words[larger.start..][..old.len()].copy_from_slice(old);
-        *self = larger;
-    }
-
-    #[inline(always)]
-    fn at_least(&mut self, length: usize) -> &mut [u64] {
-        if self.start + length > self.words.len() {
-            self.grow(length);
-        }
-        &mut self.words[self.start..]
-    }
-}
-
 pub struct Workspace<'f> {
     field: &'f Field,
     engine: &'f dyn Engine,
     shape: Shape,
-    memory: RefCell<Memory>,
+    /// Whether no bound can pass the limits on factors.
+    admits_all_factors: bool,
+    memory: RefCell<Lines>,
     top: Cell<usize>,
 }
 
 impl<'f> Workspace<'f> {
     pub fn new(field: &'f Field) -> Self {
         let shape = *field.shape();
-        let memory = RefCell::new(Memory::new(16 * shape.words + shape.scratch));
-        Self { field, engine: &*field.0.engine, shape, memory, top: Cell::new(0) }
+        let memory = RefCell::new(Lines::new(16 * shape.words + shape.scratch));
+        let admits_all_factors = shape.admits_factors(shape.max_sum + 1, shape.max_sum + 1);
+        Self {
+            field,
+            engine: &*field.0.engine,
+            shape,
+            admits_all_factors,
+            memory,
+            top: Cell::new(0),
+        }
     }
 
     pub fn field(&self) -> &'f Field {
@@ -187,8 +167,7 @@ impl<'f> Workspace<'f> {
         let mut memory = self.memory.borrow_mut();
         let memory = memory.at_least(0);
         var.0 = value.zip(var.0, &mut |Fe(from), Fe(to)| {
-            let start = from.offset();
-            memory.copy_within(start..start + self.shape.words, to.offset());
+            self.engine.copy(memory, to.offset(), from.offset());
             Fe(Slot::new(to.offset(), from.bound()))
         });
     }
@@ -280,6 +259,9 @@ impl<'f> Workspace<'f> {
 
     #[inline(always)]
     fn factors(&self, a: Fe, b: Fe) -> [Slot; 2] {
+        if self.admits_all_factors {
+            return [a.0, b.0];
+        }
         self.fitted(a, b, |a, b| self.shape.admits_factors(a, b))
     }
 
@@ -454,7 +436,12 @@ impl<'f> Workspace<'f> {
     }
 
     pub fn small(&self, value: u32) -> Fe {
-        self.constant(&[value.into()])
+        // Without big integers, since formulas ask for these often.
+        let (p, count) = (&self.field.0.p_limbs, self.field.degree() * self.field.limbs());
+        let mut limbs = vec![0; self.shape.instances * count];
+        let residue = if let [p] = p[..] { u64::from(value) % p } else { value.into() };
+        limbs.iter_mut().step_by(count).for_each(|limb| *limb = residue);
+        self.import(&limbs)
     }
 
     /// Where `condition`, which is 0 or 1, holds for an instance's canonical limbs.

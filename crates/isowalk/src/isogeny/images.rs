@@ -38,7 +38,7 @@ pub struct Kernel {
 impl Kernel {
     /// From H(P), the factor that K adds to every map: 2(X·Xk - Z·Zk, X·Zk - Z·Xk), or for w its
     /// reciprocal. 2M.
-    #[inline]
+    #[inline(always)]
     fn cross<const K: usize>(self, w: &Workspace, mixed: [Pair; K]) -> [Pair; K] {
         self.model.orient_all(w.hadamards(w.mul(mixed.map(Pair::swapped), [self.mixed; K])))
     }

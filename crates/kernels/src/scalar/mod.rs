@@ -9,7 +9,6 @@ mod columns;
 mod integers;
 mod portable;
 mod routines;
-mod throughput;
 mod unreduced;
 
 use std::sync::Arc;
@@ -22,7 +21,6 @@ use crate::{Backend, Costs, Engine, Mask, Ring, Shape, Slot, Unreduced, limbs};
 pub use integers::Integers;
 pub(crate) use routines::with_abi;
 use routines::{Headroom, Linear, MAX_FUSED_LIMBS, Product, Reducer, Routines};
-pub use throughput::saturate_multiplier;
 
 /// The largest bound in Fp, and twice that in Fp2. No formula needs larger ones.
 const MAX_BOUND: u32 = 64;

@@ -14,9 +14,9 @@ pub(super) struct Ymm<const IFMA: bool>(__m256i);
 
 /// Lane methods that are one expression of intrinsics.
 macro_rules! methods {
-    ($($name:ident($($parameters:tt)*) = $value:expr;)*) => {$(
+    ($($name:ident $(<$constant:ident: $type:ty>)? ($($parameters:tt)*) = $value:expr;)*) => {$(
         #[inline(always)]
-        fn $name($($parameters)*) -> Self {
+        fn $name $(<const $constant: $type>)? ($($parameters)*) -> Self {
             // SAFETY: these types are used only after the CPU check that `Lanes` describes.
             Self(unsafe { $value })
         }
@@ -61,9 +61,21 @@ macro_rules! opaque {
 opaque!(opaque_512, __m512i);
 opaque!(opaque_256, __m256i);
 
-/// Selectors for `_mm512_shuffle_i64x2`: the even or the odd blocks of each source.
+/// The optimiser turns a mask that it can see into a shuffle, which is one instruction more.
+#[inline(always)]
+fn opaque_mask(mut lanes: u8) -> u8 {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg_byte) lanes, options(pure, nomem, nostack, preserves_flags));
+    }
+    lanes
+}
+
+/// Selectors for `_mm512_shuffle_i64x2`: two blocks of each source.
 const EVEN_BLOCKS: i32 = 0b10_00_10_00;
 const ODD_BLOCKS: i32 = 0b11_01_11_01;
+const LOW_BLOCKS: i32 = 0b01_00_01_00;
+const HIGH_BLOCKS: i32 = 0b11_10_11_10;
 /// The selector for `shuffle_epi32` that exchanges the 64-bit halves of a block.
 const SWAP: i32 = 0b01_00_11_10;
 
@@ -79,38 +91,34 @@ impl<const IFMA: bool> Lanes for Ymm<IFMA> {
         firsts(self, other: Self) = _mm256_unpacklo_epi64(self.0, other.0);
         seconds(self, other: Self) = _mm256_unpackhi_epi64(self.0, other.0);
         swap(self) = _mm256_shuffle_epi32::<SWAP>(self.0);
+        add_in<LANES: u8>(self, other: Self) =
+            _mm256_mask_add_epi64(self.0, opaque_mask(LANES), self.0, other.0);
+        sub_in<LANES: u8>(self, a: Self, b: Self) =
+            _mm256_mask_sub_epi64(self.0, opaque_mask(LANES), a.0, b.0);
         opaque(self) = opaque_256(self.0);
     }
     multiply_add!(add_low, _mm256_madd52lo_epu64, 4);
     multiply_add!(add_high, _mm256_madd52hi_epu64, 4);
 
     #[inline(always)]
-    unsafe fn gather([low, high, ..]: [*const u64; 4], word: usize) -> Self {
+    unsafe fn gather([low, high, ..]: [*const u64; 4], word: usize) -> [Self; 2] {
         // SAFETY: passed on from the caller.
-        Self(unsafe { _mm256_loadu2_m128i(high.add(word).cast(), low.add(word).cast()) })
+        unsafe {
+            let (low, high) = (low.add(word).cast::<__m128i>(), high.add(word).cast::<__m128i>());
+            [
+                Self(_mm256_loadu2_m128i(high, low)),
+                Self(_mm256_loadu2_m128i(high.add(1), low.add(1))),
+            ]
+        }
     }
 
     #[inline(always)]
     unsafe fn scatter([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
         // SAFETY: passed on from the caller.
         unsafe {
-            let [first, second] = Zmm::deal(Zmm::join(a, b), Zmm::join(c, d));
+            let [first, second] = Zmm::join(a, b).deal(Zmm::join(c, d));
             first.store(out);
             second.store(out.add(stride));
-        }
-    }
-}
-
-impl<const IFMA: bool> Zmm<IFMA> {
-    /// The even blocks of a and b, and the odd blocks.
-    #[inline(always)]
-    fn deal(Self(a): Self, Self(b): Self) -> [Self; 2] {
-        // SAFETY: these types are used only after the CPU check that `Lanes` describes.
-        unsafe {
-            [
-                Self(_mm512_shuffle_i64x2::<EVEN_BLOCKS>(a, b)),
-                Self(_mm512_shuffle_i64x2::<ODD_BLOCKS>(a, b)),
-            ]
         }
     }
 }
@@ -127,22 +135,28 @@ impl<const IFMA: bool> Lanes for Zmm<IFMA> {
         firsts(self, other: Self) = _mm512_unpacklo_epi64(self.0, other.0);
         seconds(self, other: Self) = _mm512_unpackhi_epi64(self.0, other.0);
         swap(self) = _mm512_shuffle_epi32::<SWAP>(self.0);
+        add_in<LANES: u8>(self, other: Self) =
+            _mm512_mask_add_epi64(self.0, opaque_mask(LANES), self.0, other.0);
+        sub_in<LANES: u8>(self, a: Self, b: Self) =
+            _mm512_mask_sub_epi64(self.0, opaque_mask(LANES), a.0, b.0);
         opaque(self) = opaque_512(self.0);
     }
     multiply_add!(add_low, _mm512_madd52lo_epu64, 8);
     multiply_add!(add_high, _mm512_madd52hi_epu64, 8);
 
     #[inline(always)]
-    unsafe fn gather([a, b, c, d]: [*const u64; 4], word: usize) -> Self {
+    unsafe fn gather([a, b, c, d]: [*const u64; 4], word: usize) -> [Self; 2] {
         // SAFETY: passed on from the caller.
-        unsafe { Self::join(Ymm::gather([a, b, a, b], word), Ymm::gather([c, d, c, d], word)) }
+        unsafe {
+            let low = Self::join(Ymm::load(a.add(word)), Ymm::load(b.add(word)));
+            low.deal(Self::join(Ymm::load(c.add(word)), Ymm::load(d.add(word))))
+        }
     }
 
     #[inline(always)]
     unsafe fn scatter([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
-        let ([even_ab, odd_ab], [even_cd, odd_cd]) = (Self::deal(a, b), Self::deal(c, d));
-        let ([first, third], [second, fourth]) =
-            (Self::deal(even_ab, even_cd), Self::deal(odd_ab, odd_cd));
+        let ([even_ab, odd_ab], [even_cd, odd_cd]) = (a.deal(b), c.deal(d));
+        let ([first, third], [second, fourth]) = (even_ab.deal(even_cd), odd_ab.deal(odd_cd));
         // SAFETY: passed on from the caller.
         unsafe {
             first.store(out);
@@ -159,6 +173,11 @@ impl<const IFMA: bool> Wide for Zmm<IFMA> {
     methods! {
         join(low: Ymm<IFMA>, high: Ymm<IFMA>) =
             _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low.0), high.0);
+        lows(self, other: Self) = _mm512_shuffle_i64x2::<LOW_BLOCKS>(self.0, other.0);
+        highs(self, other: Self) = _mm512_shuffle_i64x2::<HIGH_BLOCKS>(self.0, other.0);
+        shift_down(self, above: Self) = _mm512_alignr_epi64::<1>(above.0, self.0);
+        shift_up(self, below: Self) = _mm512_alignr_epi64::<7>(self.0, below.0);
+        lane<INDEX: u64>(self) = _mm512_permutexvar_epi64(Self::splat(INDEX).0, self.0);
         mask(lanes: u8) = _mm512_maskz_set1_epi64(lanes, -1);
         and(self, other: Self) = _mm512_and_si512(self.0, other.0);
     }
@@ -170,10 +189,13 @@ impl<const IFMA: bool> Wide for Zmm<IFMA> {
     }
 
     #[inline(always)]
-    fn sum_of_halves(self) -> Ymm<IFMA> {
+    fn deal(self, other: Self) -> [Self; 2] {
         // SAFETY: these types are used only after the CPU check that `Lanes` describes.
         unsafe {
-            Ymm(_mm512_castsi512_si256(self.0)).add(Ymm(_mm512_extracti64x4_epi64::<1>(self.0)))
+            [
+                Self(_mm512_shuffle_i64x2::<EVEN_BLOCKS>(self.0, other.0)),
+                Self(_mm512_shuffle_i64x2::<ODD_BLOCKS>(self.0, other.0)),
+            ]
         }
     }
 }

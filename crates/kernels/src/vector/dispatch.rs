@@ -41,7 +41,22 @@ macro_rules! entry {
     };
 }
 
-/// The instance of a generic function for a run-time window width.
+/// The instance of a generic function for a run-time count of lines.
+macro_rules! by_lines {
+    ($lines:expr, $function:ident, $others:tt) => {
+        by_width!(@ $lines, $function, $others; 1 2 3 4 5 6 7 8 9 10)
+    };
+}
+
+/// Likewise for the limbs of a square, up to `MAX_SQUARE_LIMBS`.
+macro_rules! by_square_width {
+    ($width:expr, $function:ident, $others:tt) => {
+        by_width!(@ $width, $function, $others; 1 2 3 4 5 6 7 8 9 10 11 12 13 14
+            15 16 17 18 19 20 21 22 23 24 25 26 27 28)
+    };
+}
+
+/// Likewise for any window's width.
 macro_rules! by_width {
     ($width:expr, $function:ident, $others:tt) => {
         by_width!(@ $width, $function, $others; 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20
@@ -53,7 +68,7 @@ macro_rules! by_width {
             _ => unreachable!("the size of p was checked"),
         }
     };
-    (@ $function:ident, $w:literal, [$lanes:ty $(, $flag:tt)?]) => {
-        $function::<$lanes, $w $(, $flag)?>
+    (@ $function:ident, $w:literal, [$lanes:ty $(, $flag:tt)*]) => {
+        $function::<$lanes, $w $(, $flag)*>
     };
 }

@@ -6,6 +6,11 @@ pub(super) const RADIX: u32 = 52;
 /// The mask of a limb.
 pub(super) const LIMB: u64 = (1 << RADIX) - 1;
 
+/// Masks of lanes: the first lane of each block, the second, and the last four of eight.
+pub(super) const FIRSTS: u8 = 0x55;
+pub(super) const SECONDS: u8 = !FIRSTS;
+pub(super) const HIGH_HALF: u8 = 0xf0;
+
 /// Four or eight 64-bit lanes. Lanes 2k and 2k + 1 form block k.
 ///
 /// An implementation may use instructions that the CPU lacks. Only `Vector::new` hands out
@@ -31,6 +36,10 @@ pub(super) trait Lanes: Copy {
     fn seconds(self, other: Self) -> Self;
     /// Exchanges the lanes of each block.
     fn swap(self) -> Self;
+    /// self + other in the lanes whose bit is set, and `self` in the rest.
+    fn add_in<const LANES: u8>(self, other: Self) -> Self;
+    /// a - b in the lanes whose bit is set, and `self` in the rest.
+    fn sub_in<const LANES: u8>(self, a: Self, b: Self) -> Self;
     /// The same lanes, hidden from the optimiser.
     fn opaque(self) -> Self;
 
@@ -50,11 +59,11 @@ pub(super) trait Lanes: Copy {
         unsafe { to.cast::<Self>().write_unaligned(self) }
     }
 
-    /// Block k is the two words at index `word` of source k.
+    /// Block k of the two results is the four words at index `word` of source k.
     ///
     /// # Safety
     /// Those words are readable.
-    unsafe fn gather(sources: [*const u64; 4], word: usize) -> Self;
+    unsafe fn gather(sources: [*const u64; 4], word: usize) -> [Self; 2];
 
     /// Writes block k of each of four vectors as the eight words at `out + k·stride`.
     ///
@@ -68,10 +77,27 @@ pub(super) trait Wide: Lanes {
     type Half: Lanes;
 
     fn join(low: Self::Half, high: Self::Half) -> Self;
-    fn sum_of_halves(self) -> Self::Half;
+    /// The low halves of `self` and `other`.
+    fn lows(self, other: Self) -> Self;
+    /// Their high halves.
+    fn highs(self, other: Self) -> Self;
+    /// The even blocks of `self` and `other`, and their odd blocks.
+    fn deal(self, other: Self) -> [Self; 2];
+    /// Lanes 1 to 7, and then the first of `above`.
+    fn shift_down(self, above: Self) -> Self;
+    /// The last lane of `below`, and then lanes 0 to 6.
+    fn shift_up(self, below: Self) -> Self;
+    /// One lane in every lane.
+    fn lane<const INDEX: u64>(self) -> Self;
     /// All ones in the lanes whose bit is set, and zero in the others.
     fn mask(lanes: u8) -> Self;
     fn and(self, other: Self) -> Self;
     /// A bit for each lane that is zero.
     fn zero_lanes(self) -> u8;
+
+    /// The sum of the halves of `self`, and that of `other`.
+    #[inline(always)]
+    fn fold(self, other: Self) -> Self {
+        self.lows(other).add(self.highs(other))
+    }
 }

@@ -13,23 +13,29 @@ mod dispatch;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod batch;
+mod choice;
 mod lanes;
+mod linear;
+mod lone;
 #[cfg(feature = "emulated-ifma")]
 mod plain;
 mod products;
 mod rows;
+mod spread;
 mod table;
 
 use num_bigint::BigUint;
 
 use crate::engine::Pointers;
 use crate::limbs::{self, change_radix};
-use crate::{Backend, Costs, Engine, Ring, Shape, Slot};
+use crate::{Backend, Engine, Mask, Ring, Shape, Slot};
 pub(crate) use batch::{Batch, LANES};
+use choice::Choice;
 use lanes::{LIMB, RADIX};
-use products::{Modulus, Sources};
+use products::Modulus;
 use rows::{MAX_LIMBS, Reducer, max_terms, size};
-use table::{Product, Table};
+use spread::Lifts;
+use table::{Group, Table};
 
 /// No formula needs larger bounds.
 const MAX_BOUND: u64 = 32;
@@ -40,6 +46,7 @@ pub(crate) struct Vector {
     modulus: Modulus,
     ring: Ring,
     shape: Shape,
+    choice: Choice,
     /// p in 64-bit limbs, with one to spare.
     p: Vec<u64>,
     /// The elements that hold the integers 1, R and R^2 mod p.
@@ -72,7 +79,7 @@ impl Vector {
         let max_bound = max_bound.min(u64::from(PRODUCT_BOUND) * max_terms(ring, n));
 
         let reducer = Reducer::new(p, ring, n);
-        let zeros = n - reducer.multiplicand.len();
+        let choice = Choice::new(ring, &reducer);
         let words = (ring.degree() * n).next_multiple_of(8);
         let width = 8 / ring.degree();
         let golden = ring == Ring::Golden;
@@ -84,15 +91,14 @@ impl Vector {
             }
             element
         };
+        let lift = |k: u64| digits(&(p * k * max_bound), n, 1);
         Some(Self {
             kernels: Table::new(backend, ring, n)?,
             modulus: Modulus {
                 reducer,
                 words,
-                golden,
-                trace: ring.trace(),
-                lift: digits(&(p * max_bound), n + 1, 1),
-                double_lift: digits(&(p * (2 * max_bound)), n + 1, 1),
+                lifts: Lifts { single: lift(1), double: lift(2), trace: ring.trace() },
+                lone: lone::Constants::new(p, &(p * max_bound), words),
             },
             ring,
             shape: Shape {
@@ -105,27 +111,70 @@ impl Vector {
                 max_product: u32::MAX,
                 max_factor: u32::MAX,
                 reduced: PRODUCT_BOUND,
-                costs: costs(n as u64, zeros as u64, ring),
+                costs: choice.costs,
             },
+            choice,
             p: limbs::from_biguint(p, p.bits().div_ceil(64) as usize + 1),
             powers_of_r: [element(1u8.into()), element(r.clone()), element(&r * &r)],
         })
     }
 
-    /// Runs one group of `count` products or squares.
+    /// Runs one group of `count` products or squares, with the operands that `pair` gives for each.
     ///
     /// # Safety
-    /// Each source is an element, and `out` has room for `width` of them.
+    /// Each operand is an element, and `out` has room for `width` of them.
     #[inline(always)]
-    unsafe fn group(
+    unsafe fn group<const SQUARE: bool>(
         &self,
-        kernels: &[Product; 2],
         out: *mut u64,
         count: usize,
-        [a, b]: [&Sources; 2],
+        pair: impl Fn(usize) -> [*const u64; 2],
     ) {
-        // SAFETY: passed on from the caller. The kernels were chosen for this modulus.
-        unsafe { kernels[usize::from(2 * count > self.shape.width)](out, a, b, &self.modulus) }
+        let [half, full] = if SQUARE { &self.kernels.sqr } else { &self.kernels.mul };
+        let is_half = count <= self.choice.most_in_half[usize::from(SQUARE)];
+        // SAFETY: passed on from the caller. The kernels were chosen for this modulus and ring.
+        unsafe {
+            match (self.ring, is_half) {
+                (Ring::Fp, _) if count <= self.choice.most_alone => {
+                    self.one_by_one(out, count, pair)
+                }
+                (Ring::Fp, true) => self.fill::<4>(half, out, count, pair),
+                (Ring::Fp, false) => self.fill::<8>(full, out, count, pair),
+                (_, true) => self.fill::<2>(half, out, count, pair),
+                (_, false) => self.fill::<4>(full, out, count, pair),
+            }
+        }
+    }
+
+    /// `group` for a kernel of K products.
+    #[inline(always)]
+    unsafe fn fill<const K: usize>(
+        &self,
+        (rows, spread): &Group,
+        out: *mut u64,
+        count: usize,
+        pair: impl Fn(usize) -> [*const u64; 2],
+    ) {
+        let mut operands = [pair(0); K];
+        for (i, operands) in operands.iter_mut().enumerate().skip(1) {
+            *operands = pair(i.min(count - 1));
+        }
+        // SAFETY: passed on from the caller.
+        unsafe { rows(out, operands.as_ptr(), *spread, &self.modulus) }
+    }
+
+    /// `group` by the kernel for one product.
+    #[inline(always)]
+    unsafe fn one_by_one(
+        &self,
+        out: *mut u64,
+        count: usize,
+        pair: impl Fn(usize) -> [*const u64; 2],
+    ) {
+        for (i, [a, b]) in (0..count).map(pair).enumerate() {
+            // SAFETY: passed on from the caller.
+            unsafe { (self.kernels.lone)(out.add(i * self.shape.words), a, b, &self.modulus) };
+        }
     }
 
     /// out = a·R^(power - 1).
@@ -134,9 +183,7 @@ impl Vector {
     /// `a` is an element, and `out` has room for `width` of them.
     unsafe fn scale(&self, out: *mut u64, a: *const u64, power: usize) -> u32 {
         // SAFETY: passed on from the caller.
-        unsafe {
-            self.group(&self.kernels.mul, out, 1, [&[a; 8], &[self.powers_of_r[power].as_ptr(); 8]])
-        };
+        unsafe { self.group::<false>(out, 1, |_| [a, self.powers_of_r[power].as_ptr()]) };
         PRODUCT_BOUND
     }
 
@@ -146,16 +193,6 @@ impl Vector {
     }
 }
 
-/// One operand of each item in a group of up to eight.
-#[inline(always)]
-fn sources<T: Copy>(at: &Pointers, group: &[T], operand: impl Fn(T) -> Slot) -> Sources {
-    let mut sources = [at.operand(operand(group[0])); 8];
-    for i in 1..group.len().min(8) {
-        sources[i] = at.operand(operand(group[i]));
-    }
-    sources
-}
-
 /// Defines a linear operation of the engine by the kernel of the same name.
 macro_rules! linear {
     ($name:ident, $results:literal) => {
@@ -163,8 +200,34 @@ macro_rules! linear {
             debug_assert!(a.bound() + b.bound() <= self.shape.max_sum);
             let at = Pointers::new(memory, out, $results, &self.shape);
             // SAFETY: `at` checked the operands and the results.
-            unsafe { (self.kernels.$name)(at.out, at.operand(a), at.operand(b), self.shape.words) };
-            a.bound() + b.bound()
+            unsafe {
+                (self.kernels.$name)(at.out, at.operand(a), at.operand(b), a.bound() + b.bound())
+            }
+        }
+    };
+}
+
+/// Defines products or squares by the two operands of an item.
+macro_rules! products {
+    ($name:ident, $square:literal, $item:ty, $operands:expr) => {
+        fn $name(&self, memory: &mut [u64], out: usize, items: &[$item]) -> u32 {
+            // Nearly every call is one group, and its path has no loop.
+            #[inline(never)]
+            fn in_groups(engine: &Vector, memory: &mut [u64], out: usize, items: &[$item]) -> u32 {
+                let Shape { width, words, .. } = engine.shape;
+                for (i, group) in items.chunks(width).enumerate() {
+                    engine.$name(memory, out + i * width * words, group);
+                }
+                PRODUCT_BOUND
+            }
+            if !(1..=self.shape.width).contains(&items.len()) {
+                return in_groups(self, memory, out, items);
+            }
+            let at = Pointers::new(memory, out, 0, &self.shape);
+            let pair = |i: usize| $operands(items[i]).map(|slot| at.operand(slot));
+            // SAFETY: `at` checked the operands, and the scratch, which has room for a group.
+            unsafe { self.group::<$square>(at.out, items.len(), pair) };
+            PRODUCT_BOUND
         }
     };
 }
@@ -178,34 +241,26 @@ impl Engine for Vector {
     linear!(sub, 1);
     linear!(hadamard, 2);
 
-    fn mul_many(&self, memory: &mut [u64], out: usize, factors: &[[Slot; 2]]) -> u32 {
-        let at = Pointers::new(memory, out, factors.len(), &self.shape);
-        let mut out = at.out;
-        for group in factors.chunks(self.shape.width) {
-            let (a, b) = (sources(&at, group, |[a, _]| a), sources(&at, group, |[_, b]| b));
-            // SAFETY: `at` checked the operands, and the results with a group's scratch.
-            unsafe { self.group(&self.kernels.mul, out, group.len(), [&a, &b]) };
-            out = out.wrapping_add(group.len() * self.shape.words);
-        }
-        PRODUCT_BOUND
-    }
-
-    fn sqr_many(&self, memory: &mut [u64], out: usize, values: &[Slot]) -> u32 {
-        let at = Pointers::new(memory, out, values.len(), &self.shape);
-        let mut out = at.out;
-        for group in values.chunks(self.shape.width) {
-            let a = sources(&at, group, |a| a);
-            // SAFETY: `at` checked the operands, and the results with a group's scratch.
-            unsafe { self.group(&self.kernels.sqr, out, group.len(), [&a; 2]) };
-            out = out.wrapping_add(group.len() * self.shape.words);
-        }
-        PRODUCT_BOUND
-    }
+    products!(mul_many, false, [Slot; 2], |factors| factors);
+    products!(sqr_many, true, Slot, |a| [a; 2]);
 
     fn reduce(&self, memory: &mut [u64], out: usize, a: Slot) -> u32 {
         let at = Pointers::new(memory, out, 1, &self.shape);
         // SAFETY: `at` checked the operand, and the result with a group's scratch.
         unsafe { self.scale(at.out, at.operand(a), 1) }
+    }
+
+    fn copy(&self, memory: &mut [u64], to: usize, from: usize) {
+        assert!(to.max(from).saturating_add(self.shape.words) <= memory.len());
+        let memory = memory.as_mut_ptr();
+        // SAFETY: both elements are in the memory.
+        unsafe { (self.kernels.copy)(memory.add(to), memory.add(from)) }
+    }
+
+    fn cswap(&self, a: &mut [u64], b: &mut [u64], mask: Mask) {
+        let lines = a.len().min(b.len()) / 8;
+        // SAFETY: both slices have so many lines.
+        unsafe { (self.kernels.swap)(a.as_mut_ptr(), b.as_mut_ptr(), lines, mask.word(0) as u8) }
     }
 
     fn import(&self, memory: &mut [u64], out: usize, limbs: &[u64]) -> u32 {
@@ -258,27 +313,4 @@ fn canonical<'a>(
     change_radix(carried, RADIX, &mut *integer, 64);
     limbs::sub_mod(integer, p, p);
     residue.copy_from_slice(&integer[..p.len() - 1]);
-}
-
-/// In 256-bit instructions: two multiply-adds for a limb product, and about eight others for each
-/// limb that a group of four lanes moves and carries.
-fn costs(n: u64, zeros: u64, ring: Ring) -> Costs {
-    let (product, rest) = (2 * n * n, 2 * n * (n - zeros) + 8 * n);
-    let (sqr, add) = (product + rest, n);
-    match ring {
-        Ring::Fp => {
-            let (mul, sqr) = (sqr, n * (n + 1) + rest);
-            Costs { mul_pair: mul, sqr_pair: sqr, mul_quad: mul, sqr_quad: sqr, add }
-        }
-        _ => {
-            let mul = 2 * product + rest + 4 * n;
-            let (mul_quad, sqr_quad) = (2 * mul - 8 * n, 2 * sqr - 4 * n);
-            match ring {
-                Ring::Golden => {
-                    Costs { mul_pair: mul, sqr_pair: mul, mul_quad, sqr_quad: mul_quad, add }
-                }
-                _ => Costs { mul_pair: mul, sqr_pair: sqr, mul_quad, sqr_quad, add },
-            }
-        }
-    }
 }

@@ -10,6 +10,10 @@ use crate::secrecy::opaque;
 pub(super) struct Plain<const N: usize>(pub [u64; N]);
 
 impl<const N: usize> Plain<N> {
+    fn blend(self, lanes: u8, other: Self) -> Self {
+        Self(from_fn(|i| [self, other][usize::from(lanes >> i & 1)].0[i]))
+    }
+
     #[inline(never)]
     fn multiply_add(self, a: Self, b: Self, shift: u32) -> Self {
         Self(from_fn(|i| {
@@ -65,13 +69,21 @@ impl<const N: usize> Lanes for Plain<N> {
         Self(from_fn(|i| self.0[i ^ 1]))
     }
 
+    fn add_in<const LANES: u8>(self, other: Self) -> Self {
+        self.blend(LANES, self.add(other))
+    }
+
+    fn sub_in<const LANES: u8>(self, a: Self, b: Self) -> Self {
+        self.blend(LANES, a.sub(b))
+    }
+
     fn opaque(self) -> Self {
         Self(self.0.map(opaque))
     }
 
-    unsafe fn gather(sources: [*const u64; 4], word: usize) -> Self {
+    unsafe fn gather(sources: [*const u64; 4], word: usize) -> [Self; 2] {
         // SAFETY: passed on from the caller.
-        Self(from_fn(|i| unsafe { *sources[i / 2].add(word + i % 2) }))
+        [word, word + 2].map(|word| Self(from_fn(|i| unsafe { *sources[i / 2].add(word + i % 2) })))
     }
 
     unsafe fn scatter(vectors: [Self; 4], out: *mut u64, stride: usize) {
@@ -91,8 +103,28 @@ impl Wide for Plain<8> {
         Self(from_fn(|i| [low, high][i / 4].0[i % 4]))
     }
 
-    fn sum_of_halves(self) -> Plain<4> {
-        Plain(from_fn(|i| self.0[i].wrapping_add(self.0[4 + i])))
+    fn lows(self, other: Self) -> Self {
+        Self(from_fn(|i| [self, other][i / 4].0[i % 4]))
+    }
+
+    fn highs(self, other: Self) -> Self {
+        Self(from_fn(|i| [self, other][i / 4].0[4 + i % 4]))
+    }
+
+    fn deal(self, other: Self) -> [Self; 2] {
+        [0, 2].map(|first| Self(from_fn(|i| [self, other][i / 4].0[first + 2 * (i & 2) + i % 2])))
+    }
+
+    fn shift_down(self, above: Self) -> Self {
+        Self(from_fn(|i| if i < 7 { self.0[i + 1] } else { above.0[0] }))
+    }
+
+    fn shift_up(self, below: Self) -> Self {
+        Self(from_fn(|i| if i > 0 { self.0[i - 1] } else { below.0[7] }))
+    }
+
+    fn lane<const INDEX: u64>(self) -> Self {
+        Self::splat(self.0[INDEX as usize])
     }
 
     fn mask(lanes: u8) -> Self {

@@ -5,6 +5,9 @@
 //! by branches, which always go the same way. A column is a sum of 52-bit halves and is not carried.
 //! A product and a reduction each add at most 2N of them.
 //!
+//! Rows go two at a time, which halves the loads, the branches and the window's moves. The loop over them
+//! has its count hidden, since unrolled kernels are too long for the cache of decoded instructions.
+//!
 //! Nothing here uses a closure: it would not inherit the target features, and the intrinsics inside
 //! it would become calls.
 
@@ -13,14 +16,16 @@ use std::hint::black_box;
 use num_bigint::BigUint;
 
 use super::digits;
-use super::lanes::{LIMB, Lanes, RADIX};
+use super::lanes::{HIGH_HALF, LIMB, Lanes, RADIX, Wide};
+use crate::lines::Line;
 use crate::montgomery::{low_zeros, room};
 use crate::{Ring, limbs};
 
 /// 2,048 bits and the spare ones.
 pub(super) const MAX_LIMBS: usize = 40;
-/// The vector registers that a row leaves for its window and its factors.
-const REGISTERS: usize = 26;
+/// A square's rows end at different columns. Beyond this, the window is partly in memory, and moving it
+/// at each end takes longer than the products that a square saves.
+pub(super) const MAX_SQUARE_LIMBS: usize = 28;
 
 /// Repeats the body for each `$j` below a constant. LLVM stops unrolling before 40 on its own,
 /// and then keeps the window in memory. The lane type in scope is `V`.
@@ -44,26 +49,57 @@ macro_rules! unroll {
 }
 pub(super) use unroll;
 
+/// Likewise from the top, until `$j` has been a number that is known only at run time.
+macro_rules! downwards {
+    ($j:ident < $end:expr, until $last:expr => $body:expr) => {
+        'row: {
+            unroll!(k < $end => {
+                let $j = $end - 1 - k;
+                $body;
+                if $j == $last {
+                    break 'row;
+                }
+            });
+        }
+    };
+}
+
 /// How to divide by R = 2^(52n) modulo p.
 pub(super) struct Reducer {
     /// n.
     pub limbs: usize,
-    /// With low zero limbs in p + 1 or p - 1, its other limbs. With none, p itself.
-    pub multiplicand: Vec<u64>,
-    /// -1/p mod 2^52.
-    factor: u64,
+    /// The low zero limbs of p + 1 or p - 1 that are skipped: none, or at least two.
+    pub zeros: usize,
+    /// The n limbs of that number. With none skipped, those of p.
+    multiplicand: Vec<u64>,
+    /// Each of those limbs in the low half, and the one before it in the high half.
+    halves: Vec<Line>,
+    /// The two limbs of -1/p mod 2^104.
+    pub factor: [u64; 2],
     /// Whether the zero limbs are those of p - 1.
     plus_one: bool,
 }
 
 impl Reducer {
     pub fn new(p: &BigUint, ring: Ring, n: usize) -> Self {
-        let zeros = low_zeros(p, ring, RADIX.into(), n);
+        let low = low_zeros(p, ring, RADIX.into(), n);
+        let (zeros, multiplicand) = match low.count {
+            0 | 1 => (0, digits(p, n, 1)),
+            count => (count, digits(&(low.multiplicand << (RADIX as usize * count)), n, 1)),
+        };
+        let limb = |j: usize| multiplicand.get(j).copied().unwrap_or(0);
+        let halves = (0..=n).map(|j| Line(std::array::from_fn(|i| limb(j.wrapping_sub(i / 4)))));
+        // One of Newton's steps from the inverse mod 2^64.
+        let p = p.iter_u64_digits().take(2).rfold(0, |low, word| low << 64 | u128::from(word));
+        let inverse = u128::from(limbs::inverse_word(p as u64));
+        let factor = inverse.wrapping_mul(p.wrapping_mul(inverse).wrapping_sub(2));
         Self {
             limbs: n,
-            multiplicand: digits(&zeros.multiplicand, n - zeros.count, 1),
-            factor: limbs::inverse_word(digits(p, 1, 1)[0]).wrapping_neg() & LIMB,
-            plus_one: zeros.plus_one,
+            zeros,
+            halves: halves.collect(),
+            multiplicand,
+            factor: [factor, factor >> RADIX].map(|limb| limb as u64 & LIMB),
+            plus_one: zeros > 0 && low.plus_one,
         }
     }
 }
@@ -102,36 +138,34 @@ impl<V: Lanes> Carrier<V> {
     }
 }
 
-/// Multiplies one integer in each lane by a small factor, limb by limb. It carries the integer first,
-/// so a limb of the result is below 2^53. The integer is not negative, and the result is below R.
+/// Multiplies one integer in each lane by a small factor, digit by digit. The result is below R.
 pub(super) struct Scaler<V> {
     factor: V,
-    carrier: Carrier<V>,
-    high: V,
+    last: V,
 }
 
 impl<V: Lanes> Scaler<V> {
     #[inline(always)]
     pub fn new(factor: V) -> Self {
-        Self { factor, carrier: Carrier::new(), high: V::splat(0) }
+        Self { factor, last: V::splat(0) }
     }
 
+    /// `sum` plus the next limb of the result, which is below 2^53.
     #[inline(always)]
-    pub fn next(&mut self, limb: V) -> V {
-        let digit = self.carrier.next(limb);
-        let high = V::splat(0).add_high(digit, self.factor);
-        std::mem::replace(&mut self.high, high).add_low(digit, self.factor)
+    pub fn add_next(&mut self, sum: V, digit: V) -> V {
+        let high = V::splat(0).add_high(std::mem::replace(&mut self.last, digit), self.factor);
+        sum.add(high.add_low(digit, self.factor))
     }
 }
 
-/// Limbs that a loop will read for each row, when it needs so many registers in all. If they do not
-/// fit, the optimiser must not load them before the loop, only to copy them to the stack.
+/// Limbs that a loop reads in each turn. The optimiser must not load them before the loop, only to copy
+/// them to the stack.
 #[inline(always)]
-pub(super) fn each_row<T>(limbs: *const T, registers: usize) -> *const T {
-    if registers > REGISTERS { black_box(limbs) } else { limbs }
+pub(super) fn each_turn<T>(limbs: *const T) -> *const T {
+    black_box(limbs)
 }
 
-/// Columns i to i + N, while row i is added. The others stay zero.
+/// Columns i to i + N + 1, while rows i and i + 1 are added. The others stay zero.
 pub(super) struct Window<V, const N: usize>(pub [V; MAX_LIMBS + 8]);
 
 impl<V: Lanes, const N: usize> Window<V, N> {
@@ -141,40 +175,56 @@ impl<V: Lanes, const N: usize> Window<V, N> {
     }
 
     #[inline(always)]
-    fn add_product(&mut self, j: usize, digit: V, limb: V) {
+    pub fn add_product(&mut self, j: usize, digit: V, limb: V) {
         self.0[j] = self.0[j].add_low(digit, limb);
         self.0[j + 1] = self.0[j + 1].add_high(digit, limb);
     }
 
-    /// Adds digit·y.
+    /// Adds limb j of some consecutive rows.
+    #[inline(always)]
+    fn add_products<const ROWS: usize>(&mut self, j: usize, digits: [V; ROWS], limb: V) {
+        self.add_product(j, digits[0], limb);
+        if ROWS == 2 {
+            self.add_product(j + 1, digits[ROWS - 1], limb);
+        }
+    }
+
+    /// Adds one or two digits times y, from column `first` on.
     ///
     /// # Safety
-    /// `y` has N limbs.
+    /// `y` has N limbs, which are `stride` apart.
     #[inline(always)]
-    pub unsafe fn add_row(&mut self, digit: V, y: *const V) {
+    pub unsafe fn add_rows<const ROWS: usize>(
+        &mut self,
+        first: usize,
+        digits: [V; ROWS],
+        y: *const V,
+        stride: usize,
+    ) {
         // SAFETY: passed on from the caller.
-        unroll!(j < N => self.add_product(j, digit, unsafe { V::load(y.add(j).cast()) }));
+        unroll!(j < N => self.add_products(first + j, digits, unsafe { V::load(y.add(j * stride).cast()) }));
     }
 
     /// Adds row i of x^2, which is its digit times itself and twice the digits above it.
     ///
     /// # Safety
-    /// `twice` has the N carried limbs of 2x and room for one more, and has served each row before.
+    /// `twice` has the N carried limbs of 2x and room for one more, which are `stride` apart. It has
+    /// served each row before.
     #[inline(always)]
-    pub unsafe fn add_square_row(&mut self, i: usize, [digit, next]: [V; 2], twice: *mut V) {
+    pub unsafe fn add_square_row(
+        &mut self,
+        i: usize,
+        [digit, next]: [V; 2],
+        twice: *mut V,
+        stride: usize,
+    ) {
         // SAFETY: passed on from the caller.
         unsafe {
-            digit.store(twice.add(i).cast());
-            next.add(next).store(twice.add(i + 1).cast());
-            'row: {
-                unroll!(k < N => {
-                    let j = N - 1 - k;
-                    self.add_product(j, digit, V::load(twice.add(j).cast()));
-                    if j == i {
-                        break 'row;
-                    }
-                });
-            }
+            digit.store(twice.add(i * stride).cast());
+            next.add(next).store(twice.add((i + 1) * stride).cast());
+            downwards!(j < N, until i => {
+                self.add_product(j, digit, V::load(twice.add(j * stride).cast()))
+            });
         }
     }
 
@@ -186,61 +236,112 @@ impl<V: Lanes, const N: usize> Window<V, N> {
     /// The reducer has N limbs.
     #[inline(always)]
     pub unsafe fn reduce_row(&mut self, reducer: &Reducer) {
-        let (zero, zeros) = (V::splat(0), N - reducer.multiplicand.len());
-        let limbs = reducer.multiplicand.as_ptr().wrapping_sub(zeros);
-        // SAFETY: no limb below `zeros` is read.
+        let (zero, limbs) = (V::splat(0), reducer.multiplicand.as_ptr());
+        // SAFETY: passed on from the caller.
         unsafe {
-            if zeros == 0 {
+            if reducer.zeros == 0 {
                 // Upwards, so that the column that the next digit waits for comes first.
-                let digit = zero.add_low(self.0[0], V::splat(reducer.factor));
+                let digit = zero.add_low(self.0[0], V::splat(reducer.factor[0]));
                 unroll!(j < N => self.add_product(j, digit, V::splat(*limbs.add(j))));
+                self.0[1] = self.0[1].add(self.0[0].carry());
             } else {
                 let mut digit = self.0[0];
                 if reducer.plus_one {
-                    digit = zero.sub(digit).limb();
-                    self.0[0] = self.0[0].add(digit);
+                    digit = zero.sub(digit).opaque();
+                    self.0[1] = self.0[1].sub(digit.carry());
+                } else {
+                    self.0[1] = self.0[1].add(digit.carry());
                 }
-                'row: {
-                    unroll!(k < N - 1 => {
-                        let j = N - 1 - k;
-                        self.add_product(j, digit, V::splat(*limbs.wrapping_add(j)));
-                        if j == zeros {
-                            break 'row;
-                        }
-                    });
-                }
+                downwards!(j < N, until reducer.zeros => {
+                    self.add_product(j, digit, V::splat(*limbs.add(j)))
+                });
             }
         }
-        self.0[1] = self.0[1].add(self.0[0].carry());
     }
 
-    /// Moves on to the next row, and returns the column that left.
-    #[inline(always)]
-    pub fn slide(&mut self) -> V {
-        let finished = self.0[0];
-        unroll!(j < N => self.0[j] = self.0[j + 1]);
-        self.0[N] = V::splat(0);
-        finished
-    }
-
-    /// Adds x^2/R mod p.
+    /// The same for the first two columns, whose digits come from one product modulo 2^104.
     ///
     /// # Safety
-    /// `x` has N limbs, which are signed and not carried. The rest is as for the rows.
+    /// The reducer has N limbs.
     #[inline(always)]
-    pub unsafe fn add_square(&mut self, x: *const V, twice: *mut V, reducer: &Reducer) {
+    pub unsafe fn reduce_two_rows(&mut self, reducer: &Reducer) {
+        let (zero, limbs) = (V::splat(0), reducer.multiplicand.as_ptr());
+        let [first, second] = [self.0[0], self.0[1]];
+        let mut digits = [first, second.add(first.carry())];
+        if reducer.zeros == 0 {
+            let (low, high) = (V::splat(reducer.factor[0]), V::splat(reducer.factor[1]));
+            let upper = zero.add_high(first, low).add(zero.add_low(first, high));
+            digits = [zero.add_low(first, low), upper.add(zero.add_low(digits[1], low))];
+        } else if reducer.plus_one {
+            let first = zero.sub(first).opaque();
+            digits = [first, first.carry().sub(second)];
+            self.0[2] = self.0[2].sub(digits[1].carry());
+        } else {
+            self.0[2] = self.0[2].add(digits[1].carry());
+        }
+        downwards!(j < N, until reducer.zeros => {
+            // SAFETY: passed on from the caller.
+            self.add_products(j, digits, V::splat(unsafe { *limbs.add(j) }));
+            if j == 0 {
+                self.0[2] = self.0[2].add(self.0[1].add(self.0[0].carry()).carry());
+            }
+        });
+    }
+
+    /// Moves on to the next row.
+    #[inline(always)]
+    pub fn slide(&mut self) {
+        unroll!(j < N => self.0[j] = self.0[j + 1]);
+        self.0[N] = V::splat(0);
+    }
+
+    /// Moves on by two rows.
+    #[inline(always)]
+    pub fn slide_two(&mut self) {
+        unroll!(j < N => self.0[j] = self.0[j + 2]);
+        (self.0[N], self.0[N + 1]) = (V::splat(0), V::splat(0));
+    }
+}
+
+impl<V: Wide, const N: usize> Window<V, N> {
+    /// Two columns, one in each half, where the second has gained the first one's carry.
+    #[inline(always)]
+    fn carry_across(columns: V) -> V {
+        columns.add(V::splat(0).lows(columns.carry()))
+    }
+
+    /// `reduce_two_rows` where a column is the sum of its halves. Each half takes one of the rows, so
+    /// it needs half as many instructions.
+    ///
+    /// # Safety
+    /// The reducer has N limbs.
+    #[inline(always)]
+    pub unsafe fn reduce_halves(&mut self, reducer: &Reducer) {
+        let (zero, halves) = (V::splat(0), reducer.halves.as_ptr());
+        let columns = self.0[0].fold(self.0[1]).opaque();
+        let digits;
+        if reducer.zeros == 0 {
+            let (low, high) = (V::splat(reducer.factor[0]), V::splat(reducer.factor[1]));
+            let first = zero.lows(columns);
+            let both = zero.add_low(Self::carry_across(columns), low);
+            digits = zero.add_high(first, low).add_low(first, high).add(both);
+        } else if reducer.plus_one {
+            digits = Self::carry_across(zero.sub(columns));
+            self.0[2] = self.0[2].sub_in::<HIGH_HALF>(self.0[2], digits.carry());
+        } else {
+            digits = Self::carry_across(columns);
+            self.0[2] = self.0[2].add_in::<HIGH_HALF>(digits.carry());
+        }
         // SAFETY: passed on from the caller.
         unsafe {
-            let mut carrier = Carrier::new();
-            let mut next = carrier.next(V::load(x.cast()));
-            for i in 0..N {
-                // The last row reads no further digit.
-                let digit = next;
-                next = carrier.next(V::load(x.add((i + 1).min(N - 1)).cast()));
-                self.add_square_row(i, [digit, next], twice);
-                self.reduce_row(reducer);
-                self.slide();
-            }
+            self.add_product(N, digits, V::load((*halves.add(N)).0.as_ptr()));
+            downwards!(j < N, until reducer.zeros => {
+                self.add_product(j, digits, V::load((*halves.add(j)).0.as_ptr()));
+                if j == 0 {
+                    let cleared = Self::carry_across(self.0[0].fold(self.0[1]));
+                    self.0[2] = self.0[2].add_in::<HIGH_HALF>(cleared.carry());
+                }
+            });
         }
     }
 }

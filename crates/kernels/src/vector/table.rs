@@ -1,20 +1,29 @@
 //! The kernels compiled for each lane type, with the target features that it needs.
 
-use super::products::{Modulus, Sources};
+use super::products::Modulus;
+use super::spread::{Operands, Spread};
 use crate::{Backend, Ring};
 
-type Linear = unsafe fn(*mut u64, *const u64, *const u64, usize);
-pub(super) type Product = unsafe fn(*mut u64, &Sources, &Sources, &Modulus);
+type Linear = unsafe fn(*mut u64, *const u64, *const u64, u32) -> u32;
+type Rows = unsafe fn(*mut u64, Operands, Spread, &Modulus);
+type Lone = unsafe fn(*mut u64, *const u64, *const u64, &Modulus);
 
-/// The functions of `products` for one ring and limb count, with their safety contracts.
+/// A kernel of `products`, and the function that gives it its factors.
+pub(super) type Group = (Rows, Spread);
+
+/// The functions for one ring and limb count, with their safety contracts.
 pub(super) struct Table {
     pub add: Linear,
     pub sub: Linear,
     pub hadamard: Linear,
+    pub copy: unsafe fn(*mut u64, *const u64),
+    pub swap: unsafe fn(*mut u64, *mut u64, usize, u8),
     /// For a group that fills half of the lanes, and for one that fills all.
-    pub mul: [Product; 2],
-    /// Likewise, with the same sources twice.
-    pub sqr: [Product; 2],
+    pub mul: [Group; 2],
+    /// Likewise, with the same operand twice.
+    pub sqr: [Group; 2],
+    /// Only for Fp.
+    pub lone: Lone,
 }
 
 impl Table {
@@ -27,46 +36,95 @@ impl Table {
 macro_rules! compile {
     ($name:ident, $wide:ty $(, $features:literal)?) => {
         mod $name {
-            use super::{Modulus, Product, Ring, Sources, Table};
+            use super::{Group, Modulus, Operands, Ring, Spread, Table};
             use crate::vector::lanes::{Lanes, Wide};
-            use crate::vector::products;
+            use crate::vector::rows::MAX_SQUARE_LIMBS;
+            use crate::vector::spread::{self, COMPLEX, GOLDEN, Lifts, RECIPROCAL};
+            use crate::vector::{linear, lone, products};
 
+            type Full = $wide;
             type Half = <$wide as Wide>::Half;
 
             pub(super) fn table((ring, n): (Ring, usize)) -> Table {
-                let mul: [Product; 2] = match ring {
-                    Ring::Fp => [by_width!(n, fp, [Half, false]), by_width!(n, fp, [$wide, false])],
-                    _ => [by_width!(n, mul_fp2_split, [$wide]), by_width!(n, mul_fp2, [$wide])],
+                let [mul, sqr] = match ring {
+                    Ring::Fp => in_fp(n),
+                    Ring::Complex => [products::<COMPLEX>(n), squares::<COMPLEX>(n)],
+                    Ring::Golden => [products::<GOLDEN>(n); 2],
+                    Ring::Reciprocal(_) => [products::<RECIPROCAL>(n), squares::<RECIPROCAL>(n)],
                 };
-                let sqr = match ring {
-                    Ring::Fp => [by_width!(n, fp, [Half, true]), by_width!(n, fp, [$wide, true])],
-                    Ring::Golden => mul,
-                    _ => [by_width!(n, sqr_fp2, [Half]), by_width!(n, sqr_fp2, [$wide])],
-                };
+                let lines = (ring.degree() * n).div_ceil(8);
                 Table {
-                    add: linear::<$wide, true, false>,
-                    sub: linear::<$wide, false, true>,
-                    hadamard: linear::<$wide, true, true>,
+                    add: by_lines!(lines, combine, [Full, true, false]),
+                    sub: by_lines!(lines, combine, [Full, false, true]),
+                    hadamard: by_lines!(lines, combine, [Full, true, true]),
+                    copy: by_lines!(lines, copy, [Full]),
+                    swap: swap::<Full>,
                     mul,
                     sqr,
+                    lone: by_width!(@ n.div_ceil(8), one, [Full]; 1 2 3 4 5),
                 }
             }
 
-            entry!([$($features)?] linear [V: Wide, const SUM: bool, const DIFFERENCE: bool]
-                (out: *mut u64, a: *const u64, b: *const u64, words: usize)
-                = products::linear::<V, SUM, DIFFERENCE>);
-            entry!([$($features)?] fp [V: Lanes, const N: usize, const SQUARE: bool]
-                (out: *mut u64, a: &Sources, b: &Sources, m: &Modulus)
-                = products::mul_fp::<V, N, SQUARE>);
-            entry!([$($features)?] mul_fp2 [V: Lanes, const N: usize]
-                (out: *mut u64, a: &Sources, b: &Sources, m: &Modulus)
-                = products::mul_fp2::<V, N>);
-            entry!([$($features)?] mul_fp2_split [V: Wide, const N: usize]
-                (out: *mut u64, a: &Sources, b: &Sources, m: &Modulus)
-                = products::mul_fp2_split::<V, N>);
-            entry!([$($features)?] sqr_fp2 [V: Lanes, const N: usize]
-                (out: *mut u64, a: &Sources, b: &Sources, m: &Modulus)
-                = products::sqr_fp2::<V, N>);
+            fn in_fp(n: usize) -> [[Group; 2]; 2] {
+                let mul: [Group; 2] = [
+                    (by_width!(n, sum, [Half, 1, true]), factors::<Half, false>),
+                    (by_width!(n, sum, [Full, 1, true]), factors::<Full, false>),
+                ];
+                if n > MAX_SQUARE_LIMBS {
+                    return [mul; 2];
+                }
+                let sqr: [Group; 2] = [
+                    (by_square_width!(n, square, [Half]), factors::<Half, true>),
+                    (by_square_width!(n, square, [Full]), factors::<Full, true>),
+                ];
+                [mul, sqr]
+            }
+
+            fn products<const RING: u8>(n: usize) -> [Group; 2] {
+                [
+                    (by_width!(n, split, [Full, false]), split_terms::<Full, RING>),
+                    (by_width!(n, sum, [Full, 2, false]), terms::<Full, RING>),
+                ]
+            }
+
+            fn squares<const RING: u8>(n: usize) -> [Group; 2] {
+                [
+                    (by_width!(n, split, [Full, true]), split_square_terms::<Full, RING>),
+                    (by_width!(n, sum, [Full, 1, false]), square_terms::<Full, RING>),
+                ]
+            }
+
+            entry!([$($features)?] combine
+                [V: Wide, const LINES: usize, const SUM: bool, const DIFFERENCE: bool]
+                (out: *mut u64, a: *const u64, b: *const u64, bound: u32) -> u32
+                = linear::combine::<V, LINES, SUM, DIFFERENCE>);
+            entry!([$($features)?] copy [V: Wide, const LINES: usize]
+                (to: *mut u64, from: *const u64) = linear::copy::<V, LINES>);
+            entry!([$($features)?] swap [V: Wide]
+                (a: *mut u64, b: *mut u64, lines: usize, lanes: u8) = linear::swap::<V>);
+            entry!([$($features)?] one [V: Wide, const LINES: usize]
+                (out: *mut u64, a: *const u64, b: *const u64, m: &Modulus)
+                = lone::product::<V, LINES>);
+            entry!([$($features)?] sum [V: Lanes, const N: usize, const TERMS: usize, const IS_FP: bool]
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
+                = products::sum::<V, N, TERMS, IS_FP>);
+            entry!([$($features)?] split [V: Wide, const N: usize, const SQUARE: bool]
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
+                = products::split::<V, N, SQUARE>);
+            entry!([$($features)?] square [V: Lanes, const N: usize]
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
+                = products::square::<V, N>);
+            entry!([$($features)?] factors [V: Lanes, const SQUARE: bool]
+                (to: *mut u64, operands: Operands, lifts: &Lifts) = spread::factors::<V, SQUARE>);
+            entry!([$($features)?] terms [V: Lanes, const RING: u8]
+                (to: *mut u64, operands: Operands, lifts: &Lifts) = spread::terms::<V, RING>);
+            entry!([$($features)?] split_terms [V: Wide, const RING: u8]
+                (to: *mut u64, operands: Operands, lifts: &Lifts) = spread::split_terms::<V, RING>);
+            entry!([$($features)?] split_square_terms [V: Wide, const RING: u8]
+                (to: *mut u64, operands: Operands, lifts: &Lifts)
+                = spread::split_square_terms::<V, RING>);
+            entry!([$($features)?] square_terms [V: Lanes, const RING: u8]
+                (to: *mut u64, operands: Operands, lifts: &Lifts) = spread::square_terms::<V, RING>);
         }
     };
 }

@@ -21,8 +21,8 @@ pub struct Lines {
     pub caption: String,
     /// Each name with the positive points of a solid line, and of a dashed one in the same colour.
     pub series: Vec<(String, [Vec<[f64; 2]>; 2])>,
-    /// Where to draw a line from top to bottom, and its label.
-    pub mark: Option<(f64, String)>,
+    /// Where to draw lines from top to bottom, and their labels.
+    pub marks: Vec<(f64, String)>,
 }
 
 impl Lines {
@@ -50,7 +50,7 @@ impl Lines {
                 area.draw(&PathElement::new([(LEFT, y(at)), (RIGHT, y(at))], FAINT))?;
                 write(area, &at.to_string(), BODY, HPos::Right, (LEFT - 8, y(at)))?;
             }
-            if let Some((at, label)) = &self.mark {
+            for (at, label) in &self.marks {
                 area.draw(&PathElement::new([(x(*at), TOP), (x(*at), BOTTOM)], INK))?;
                 write(area, label, BODY, HPos::Center, (x(*at), TOP - 12))?;
             }

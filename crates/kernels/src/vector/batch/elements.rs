@@ -4,9 +4,11 @@
 //! multiple of p that is at least what is subtracted. `spare` has `SPARE_LIMBS` times n lines and one
 //! more. That is the safety contract of each function here.
 
+use std::hint::black_box;
+
 use crate::Ring;
 use crate::vector::lanes::Wide;
-use crate::vector::rows::{Carrier, MAX_LIMBS, Reducer, Scaler, Window, each_row, unroll};
+use crate::vector::rows::{Carrier, MAX_LIMBS, Reducer, Scaler, Window, each_turn, unroll};
 
 /// A wide product and two factors.
 pub(super) const SPARE_LIMBS: usize = 4;
@@ -32,7 +34,7 @@ pub(super) const SQUARE: u8 = 2;
 /// A `Product` for n = N.
 #[inline(always)]
 pub(super) unsafe fn product<V: Wide, const N: usize, const KIND: u8>(
-    mut out: *mut u64,
+    out: *mut u64,
     x: *const u64,
     y: *mut u64,
     start: *const u64,
@@ -42,21 +44,42 @@ pub(super) unsafe fn product<V: Wide, const N: usize, const KIND: u8>(
     // SAFETY: passed on from the caller.
     unsafe {
         if KIND == SQUARE {
-            window.add_square(x.cast(), y.cast(), reducer);
+            let mut next = carrier.next(V::load(x));
+            for i in 0..N {
+                // The last row reads no further digit.
+                let digit = next;
+                next = carrier.next(V::load(x.add(8 * (i + 1).min(N - 1))));
+                window.add_square_row(i, [digit, next], y.cast(), 1);
+                window.reduce_row(reducer);
+                window.slide();
+            }
         } else {
             unroll!(j < N => window.0[j] = V::load(start.add(8 * j)));
-            for i in 0..N {
-                window.0[N] = V::load(start.add(8 * (N + i)));
-                window.add_row(carrier.next(V::load(x.add(8 * i))), each_row(y.cast(), 2 * N));
+            if N % 2 == 1 {
+                window.0[N] = V::load(start.add(8 * N));
+                window.add_rows(0, [carrier.next(V::load(x))], y.cast(), 1);
                 if KIND == WIDE {
-                    window.slide().store(out);
-                    out = out.add(8);
+                    window.0[0].store(out);
                 } else {
                     window.reduce_row(reducer);
-                    window.slide();
                 }
+                window.slide();
+            }
+            for i in (N % 2..black_box(N)).step_by(2) {
+                let (x, start) = (x.add(8 * i), start.add(8 * (N + i)));
+                (window.0[N], window.0[N + 1]) = (V::load(start), V::load(start.add(8)));
+                let digits = [carrier.next(V::load(x)), carrier.next(V::load(x.add(8)))];
+                window.add_rows(0, digits, each_turn(y.cast()), 1);
+                if KIND == WIDE {
+                    window.0[0].store(out.add(8 * i));
+                    window.0[1].store(out.add(8 * i + 8));
+                } else {
+                    window.reduce_two_rows(reducer);
+                }
+                window.slide_two();
             }
         }
+        let out = if KIND == WIDE { out.add(8 * N) } else { out };
         unroll!(j < N => window.0[j].store(out.add(8 * j)));
     }
 }
@@ -66,7 +89,8 @@ pub(super) struct Modulus {
     pub ring: Ring,
     pub wide: Product,
     pub reduced: Product,
-    pub square: Product,
+    /// Long elements have none.
+    pub square: Option<Product>,
 }
 
 impl Modulus {
@@ -93,7 +117,8 @@ enum Factor {
 #[inline(always)]
 unsafe fn prepare<V: Wide, const CARRY: bool>(out: *mut u64, factor: Factor, n: usize) {
     let small = if let Factor::Scaled(.., small) = factor { small } else { 0 };
-    let (mut carrier, mut scaler) = (Carrier::new(), Scaler::new(V::splat(small)));
+    let ([mut carrier, mut digits], mut scaler) =
+        ([Carrier::new(); 2], Scaler::new(V::splat(small)));
     for j in 0..n {
         // SAFETY: passed on from the caller.
         unsafe {
@@ -104,7 +129,7 @@ unsafe fn prepare<V: Wide, const CARRY: bool>(out: *mut u64, factor: Factor, n: 
                     V::load(a.add(8 * j)).add(V::splat(*lift.add(j))).sub(V::load(b.add(8 * j)))
                 }
                 Factor::Scaled(a, b, _) => {
-                    V::load(a.add(8 * j)).add(scaler.next(V::load(b.add(8 * j))))
+                    scaler.add_next(V::load(a.add(8 * j)), digits.next(V::load(b.add(8 * j))))
                 }
             };
             (if CARRY { carrier.next(limb) } else { limb }).store(out.add(8 * j));
@@ -174,7 +199,7 @@ pub(super) unsafe fn sqr<V: Wide>(
     let (a1, y, x) = (a0.wrapping_add(8 * n), spare, spare.wrapping_add(8 * n));
     // SAFETY: passed on from the caller.
     unsafe {
-        if m.ring == Ring::Golden {
+        if m.ring == Ring::Golden || m.ring == Ring::Fp && m.square.is_none() {
             return mul::<V>(out, [a0; 2], [lift; 2], spare, m);
         }
         if let Ring::Reciprocal(t) = m.ring {
@@ -183,8 +208,8 @@ pub(super) unsafe fn sqr<V: Wide>(
         } else {
             prepare::<V, true>(y, Factor::Sum(a0, a0), n);
         }
-        if m.ring == Ring::Fp {
-            return (m.square)(out, a0, y, ZEROS.0.as_ptr(), &m.reducer);
+        if let (Ring::Fp, Some(square)) = (m.ring, m.square) {
+            return square(out, a0, y, ZEROS.0.as_ptr(), &m.reducer);
         }
         m.multiply(out.add(8 * n), a1, y);
         prepare::<V, false>(x, Factor::Sum(a0, a1), n);
@@ -216,23 +241,6 @@ pub(super) unsafe fn linear<V: Wide, const SUM: bool, const DIFFERENCE: bool>(
                     a.add(V::splat(*lift.add(j))).sub(b).store(difference.add(at));
                 }
             }
-        }
-    }
-}
-
-/// Exchanges `lines` lines in the lanes whose bit is set.
-#[inline(always)]
-pub(super) unsafe fn swap<V: Wide>(a: *mut u64, b: *mut u64, lines: usize, lanes: u8) {
-    // A mask that the optimiser could see would become a store to only those lanes.
-    let mask = V::mask(lanes).opaque();
-    for line in 0..lines {
-        // SAFETY: passed on from the caller.
-        unsafe {
-            let (a, b) = (a.add(8 * line), b.add(8 * line));
-            let (first, second) = (V::load(a), V::load(b));
-            let difference = second.sub(first).and(mask);
-            first.add(difference).store(a);
-            second.sub(difference).store(b);
         }
     }
 }

@@ -11,7 +11,7 @@ mod table;
 use num_bigint::BigUint;
 
 use super::lanes::RADIX;
-use super::rows::{Reducer, max_terms, size};
+use super::rows::{MAX_SQUARE_LIMBS, Reducer, max_terms, size};
 use super::{canonical, digits};
 use crate::engine::Pointers;
 use crate::limbs::{self, change_radix};
@@ -52,7 +52,7 @@ impl Batch {
         let max_sum = max_sum.min(room / 2);
 
         let (table, reducer) = (Table::new(backend, n)?, Reducer::new(p, ring, n));
-        let ([wide, reduced, square], zeros) = (table.products, n - reducer.multiplicand.len());
+        let (Table { wide, reduced, square, .. }, zeros) = (table, reducer.zeros);
         let in_every_lane = |value: BigUint| {
             digits(&(value % p), n, 1).into_iter().flat_map(|limb| [limb; LANES]).collect()
         };
@@ -210,6 +210,7 @@ fn costs(n: u64, zeros: u64, ring: Ring) -> Costs {
     let (product, reduction) = (2 * n * n + 2 * n, 2 * n * (n - zeros) + n);
     let mul = 3 * product + 2 * reduction;
     let (mul, sqr) = match ring {
+        Ring::Fp if n > MAX_SQUARE_LIMBS as u64 => (product + reduction, product + reduction),
         Ring::Fp => (product + reduction, n * (n + 4) + reduction),
         Ring::Complex | Ring::Reciprocal(_) => (mul, 2 * (product + reduction)),
         Ring::Golden => (mul, mul),

@@ -7,6 +7,7 @@ type Two = [*const u64; 2];
 pub(super) type Linear = unsafe fn(*mut u64, Two, *const u64, &Modulus);
 
 /// The functions of `elements` for one limb count, with their safety contracts.
+#[derive(Clone, Copy)]
 pub(super) struct Table {
     pub add: Linear,
     pub sub: Linear,
@@ -15,8 +16,9 @@ pub(super) struct Table {
     pub sqr: unsafe fn(*mut u64, *const u64, *const u64, *mut u64, &Modulus),
     pub swap: unsafe fn(*mut u64, *mut u64, usize, u8),
     pub equals: unsafe fn(*const u64, &[u64]) -> u8,
-    /// Wide, reduced and square.
-    pub products: [Product; 3],
+    pub wide: Product,
+    pub reduced: Product,
+    pub square: Option<Product>,
 }
 
 impl Table {
@@ -32,7 +34,7 @@ macro_rules! compile {
             use super::{Modulus, Table, Two};
             use crate::vector::batch::elements::{self, REDUCED, SQUARE, WIDE};
             use crate::vector::lanes::Wide;
-            use crate::vector::rows::Reducer;
+            use crate::vector::rows::{MAX_SQUARE_LIMBS, Reducer};
 
             pub(super) fn table(limbs: usize) -> Table {
                 Table {
@@ -43,11 +45,12 @@ macro_rules! compile {
                     sqr: sqr::<$wide>,
                     swap: swap::<$wide>,
                     equals: equals::<$wide>,
-                    products: [
-                        by_width!(limbs, product, [$wide, WIDE]),
-                        by_width!(limbs, product, [$wide, REDUCED]),
-                        by_width!(limbs, product, [$wide, SQUARE]),
-                    ],
+                    wide: by_width!(limbs, product, [$wide, WIDE]),
+                    reduced: by_width!(limbs, product, [$wide, REDUCED]),
+                    square: match limbs {
+                        ..=MAX_SQUARE_LIMBS => Some(by_square_width!(limbs, product, [$wide, SQUARE])),
+                        _ => None,
+                    },
                 }
             }
 
@@ -64,7 +67,7 @@ macro_rules! compile {
                 (out: *mut u64, a: *const u64, lift: *const u64, spare: *mut u64, m: &Modulus)
                 = elements::sqr::<V>);
             entry!([$($features)?] swap [V: Wide] (a: *mut u64, b: *mut u64, lines: usize, lanes: u8)
-                = elements::swap::<V>);
+                = crate::vector::linear::swap::<V>);
             entry!([$($features)?] equals [V: Wide] (a: *const u64, limbs: &[u64]) -> u8
                 = elements::equals::<V>);
         }

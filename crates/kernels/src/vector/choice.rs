@@ -1,0 +1,47 @@
+//! Which kernel runs a group, and what strategies take it to cost.
+//!
+//! Costs are in vector instructions: two multiply-adds for a limb product, and those that move and
+//! carry each limb. The constants fit times on a CPU with two 512-bit multipliers.
+
+use super::rows::{MAX_SQUARE_LIMBS, Reducer};
+use crate::{Costs, Ring};
+
+/// A call waits for its operands and for its last columns, for as long as so many instructions take.
+const LATENCY: u64 = 140;
+
+/// With no zero limbs each quotient digit waits for the last. Up to this length, two squares
+/// that share their lanes by halves then take longer than four.
+const SHORT: usize = 14;
+
+pub(super) struct Choice {
+    /// The largest group in Fp whose products are faster one by one.
+    pub most_alone: usize,
+    /// The largest group of products, and of squares, for the kernel of half of the lanes.
+    pub most_in_half: [usize; 2],
+    pub costs: Costs,
+}
+
+impl Choice {
+    pub fn new(ring: Ring, &Reducer { limbs, zeros, .. }: &Reducer) -> Self {
+        let (n, half) = (limbs as u64, 4 / ring.degree());
+        let (product, reduction) = (2 * n * n, 2 * n * (n - zeros as u64));
+        let call = |multiply_adds: u64, per_limb: u64| LATENCY + multiply_adds + per_limb * n;
+        let (one_term, alone) = (call(product + reduction, 12), call(0, 23 + 3 * n.div_ceil(8)));
+        let mul = [call(product + reduction / 2, 16), call(2 * product + reduction, 20)];
+        let is_slow = ring != Ring::Fp && zeros == 0 && limbs <= SHORT;
+        let ([mul_pair, mul_quad], [sqr_pair, sqr_quad]) = match ring {
+            Ring::Fp => {
+                let square = one_term - if limbs <= MAX_SQUARE_LIMBS { product / 2 } else { 0 };
+                [one_term, square].map(|group| [2, 4].map(|count| group.min(count * alone))).into()
+            }
+            Ring::Golden => (mul, mul),
+            _ if is_slow => (mul, [one_term; 2]),
+            _ => (mul, [call((product + reduction) / 2, 16), one_term]),
+        };
+        Self {
+            most_alone: (one_term / alone).clamp(1, 4) as usize,
+            most_in_half: [half, if is_slow && ring != Ring::Golden { 0 } else { half }],
+            costs: Costs { mul_pair, sqr_pair, mul_quad, sqr_quad, add: 16 + n / 2 },
+        }
+    }
+}

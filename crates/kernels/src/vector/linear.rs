@@ -1,0 +1,60 @@
+//! Sums and moves of elements, at one instruction for eight limbs.
+//!
+//! The safety contract of each is that its operands and results have so many lines.
+
+use super::lanes::Wide;
+
+/// a + b if `SUM`, followed by a - b if `DIFFERENCE`. It passes on `bound`, so that its caller can end
+/// with a jump.
+#[inline(always)]
+pub(super) unsafe fn combine<
+    V: Wide,
+    const LINES: usize,
+    const SUM: bool,
+    const DIFFERENCE: bool,
+>(
+    out: *mut u64,
+    a: *const u64,
+    b: *const u64,
+    bound: u32,
+) -> u32 {
+    for at in (0..8 * LINES).step_by(8) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (out, a, b) = (out.add(at), V::load(a.add(at)), V::load(b.add(at)));
+            if SUM {
+                a.add(b).store(out);
+            }
+            if DIFFERENCE {
+                a.sub(b).store(if SUM { out.add(8 * LINES) } else { out });
+            }
+        }
+    }
+    bound
+}
+
+/// In whole lines, since the load of a line that was stored in parts waits for them to reach the cache.
+#[inline(always)]
+pub(super) unsafe fn copy<V: Wide, const LINES: usize>(to: *mut u64, from: *const u64) {
+    for at in (0..8 * LINES).step_by(8) {
+        // SAFETY: passed on from the caller.
+        unsafe { V::load(from.add(at)).store(to.add(at)) };
+    }
+}
+
+/// Exchanges the lines in the lanes whose bit is set.
+#[inline(always)]
+pub(super) unsafe fn swap<V: Wide>(a: *mut u64, b: *mut u64, lines: usize, lanes: u8) {
+    // A mask that the optimiser could see would become a store to only those lanes.
+    let mask = V::mask(lanes).opaque();
+    for line in 0..lines {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (a, b) = (a.add(8 * line), b.add(8 * line));
+            let (first, second) = (V::load(a), V::load(b));
+            let difference = second.sub(first).and(mask);
+            first.add(difference).store(a);
+            second.sub(difference).store(b);
+        }
+    }
+}

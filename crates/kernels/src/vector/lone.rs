@@ -1,0 +1,115 @@
+//! One product in Fp with its limbs across the lanes, for when there are too few to fill them.
+//!
+//! A row is a few instructions on whole lines, so the time is that of the chain from each quotient
+//! digit to the next. The column that gives it is therefore kept apart, in every lane.
+
+use std::mem::MaybeUninit;
+
+use num_bigint::BigUint;
+
+use super::digits;
+use super::lanes::{LIMB, RADIX, Wide};
+use super::products::Modulus;
+
+/// Each is the words of an element.
+pub(super) struct Constants {
+    p: Vec<u64>,
+    /// p without its first limb.
+    shifted: Vec<u64>,
+    /// A multiple of p that makes an operand positive. Each limb borrows from the next, so that it
+    /// makes the operand's limbs positive too.
+    lift: Vec<u64>,
+}
+
+impl Constants {
+    pub fn new(p: &BigUint, lift: &BigUint, words: usize) -> Self {
+        // No limb of an operand reaches this: see `max_terms`.
+        const BORROWED: u64 = 1 << 62;
+        let mut lift = digits(lift, words, 1);
+        for (i, limb) in lift.iter_mut().enumerate() {
+            *limb += BORROWED - if i == 0 { 0 } else { BORROWED >> RADIX };
+        }
+        Self { p: digits(p, words, 1), shifted: digits(&(p >> RADIX), words, 1), lift }
+    }
+}
+
+#[inline(always)]
+unsafe fn load<V: Wide, const LINES: usize>(words: *const u64) -> [V; LINES] {
+    // SAFETY: passed on from the caller, and a lane type is only its words.
+    unsafe { words.cast::<[V; LINES]>().read_unaligned() }
+}
+
+/// An operand with its lift, in limbs whose low 52 bits are its digits.
+///
+/// After one round of carries a limb passes on at most one. Those ripple as in the sum of two integers
+/// with a bit for each limb: the limbs that carry, and those that are all ones.
+#[inline(always)]
+unsafe fn carried<V: Wide, const LINES: usize>(a: *const u64, lift: &[V; LINES]) -> [V; LINES] {
+    // SAFETY: passed on from the caller.
+    let mut limbs = unsafe { load::<V, LINES>(a) };
+    let (mut before, mut no_carry, mut all_ones) = (V::splat(0), 0, 0);
+    for line in 0..LINES {
+        let sum = limbs[line].add(lift[line]);
+        limbs[line] = sum.limb().add(sum.carry().shift_up(before));
+        before = sum.carry();
+        no_carry |= u64::from(limbs[line].and(V::splat(!LIMB)).zero_lanes()) << (8 * line);
+        all_ones |= u64::from(limbs[line].sub(V::splat(LIMB)).zero_lanes()) << (8 * line);
+    }
+    let gains = (!no_carry << 1).wrapping_add(all_ones) ^ all_ones;
+    for (line, limbs) in limbs.iter_mut().enumerate() {
+        *limbs = limbs.sub(V::mask((gains >> (8 * line)) as u8));
+    }
+    limbs
+}
+
+/// a·b/R mod p, by rows with the reduction between them (Montgomery 1985).
+///
+/// # Safety
+/// `a`, `b` and `out` are elements of so many lines.
+#[inline(always)]
+pub(super) unsafe fn product<V: Wide, const LINES: usize>(
+    out: *mut u64,
+    a: *const u64,
+    b: *const u64,
+    m: &Modulus,
+) {
+    let (zero, constants) = (V::splat(0), &m.lone);
+    let mut x = MaybeUninit::<[[V; LINES]; 2]>::uninit();
+    let x = x.as_mut_ptr().cast::<u64>();
+    // SAFETY: passed on from the caller. The constants are as long as an element.
+    unsafe {
+        let lift = load::<V, LINES>(constants.lift.as_ptr());
+        x.cast::<[V; LINES]>().write(carried(a, &lift));
+        // The last row reads a digit past the end.
+        x.add(8 * LINES).write(0);
+        let y = carried(b, &lift);
+        let (p, shifted) = (constants.p.as_ptr(), constants.shifted.as_ptr());
+        let (factor, p0, p1) = (V::splat(m.reducer.factor[0]), V::splat(*p), V::splat(*shifted));
+        let (p, shifted) = (load::<V, LINES>(p), load::<V, LINES>(shifted));
+
+        // Before row i, lane k has column i + k with the low halves of that row, but for one carry.
+        let (mut columns, mut digit, mut carry) = ([zero; LINES], V::splat(*x), zero);
+        for line in 0..LINES {
+            columns[line] = zero.add_low(digit, y[line]);
+        }
+        let mut first = columns[0].lane::<0>();
+        for i in 1..m.reducer.limbs + 1 {
+            let (quotient, next) = (zero.add_low(first, factor), V::splat(*x.add(i)));
+            // The multiple of p rounds the first column up.
+            carry = first.add(V::splat(LIMB)).carry();
+            for line in 0..LINES {
+                let row = zero.add_high(digit, y[line]).add_low(next, y[line]);
+                if line == 0 {
+                    let second = row.lane::<0>().add(carry).opaque().add(columns[0].lane::<1>());
+                    first = second.add_low(quotient, p1).add(zero.add_high(quotient, p0));
+                }
+                let above = if line + 1 < LINES { columns[line + 1] } else { zero };
+                let moved = columns[line].shift_down(above).add_low(quotient, shifted[line]);
+                columns[line] = moved.add(row.add_high(quotient, p[line]));
+            }
+            digit = next;
+        }
+        columns[0] = columns[0].add_in::<1>(carry);
+        out.cast::<[V; LINES]>().write_unaligned(columns);
+    }
+}

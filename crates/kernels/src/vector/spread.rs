@@ -1,0 +1,238 @@
+//! From the operands of a group to the factors of its products, one in each lane.
+//!
+//! An operand's limbs are signed and not carried. A factor gains a multiple of p that makes it
+//! positive, and is carried. These loops take any number of limbs. As in `rows`, none uses a closure.
+//!
+//! Each has this safety contract: `operands` has two elements for each result that the lanes hold,
+//! and `to` has room for the factors of n + 2 limbs.
+
+use super::lanes::{FIRSTS, HIGH_HALF, Lanes, SECONDS, Wide};
+use super::rows::{Carrier, Scaler};
+
+/// The two elements of each product in a group. Lanes past the group's size repeat a product.
+pub(super) type Operands = *const [*const u64; 2];
+
+/// (to, operands, lifts). It writes all the factors' first limbs, then their second limbs, and so on.
+pub(super) type Spread = unsafe fn(*mut u64, Operands, &Lifts);
+
+/// x^2 + 1.
+pub(super) const COMPLEX: u8 = 0;
+/// The normal basis of x^2 - x - 1.
+pub(super) const GOLDEN: u8 = 1;
+/// x^2 - t·x + 1.
+pub(super) const RECIPROCAL: u8 = 2;
+
+pub(super) struct Lifts {
+    /// The limbs of k·p and 2k·p, where k is the largest bound.
+    pub single: Vec<u64>,
+    pub double: Vec<u64>,
+    /// t.
+    pub trace: u64,
+}
+
+impl Lifts {
+    /// What makes each term of an Fp2 product positive.
+    #[inline(always)]
+    fn of_terms<const RING: u8>(&self) -> &[u64] {
+        if RING == GOLDEN { &self.double } else { &self.single }
+    }
+
+    /// Multiplies these lanes by t, and the others by zero.
+    #[inline(always)]
+    fn scaler<V: Lanes, const LANES: u8>(&self) -> Scaler<V> {
+        Scaler::new(V::splat(0).add_in::<LANES>(V::splat(self.trace)))
+    }
+}
+
+/// Runs the body for each limb, with its lift and the blocks of each list of sources. It gathers two limbs
+/// at a time.
+macro_rules! each_limb {
+    ($lift:ident in $lifts:expr, ($($blocks:ident),*) from $lanes:ty => $body:block) => {
+        let (pairs, odd) = $lifts.as_chunks::<2>();
+        for (i, lifts) in pairs.iter().enumerate() {
+            $(let $blocks = <$lanes>::gather($blocks, 4 * i);)*
+            each_limb!(@ $lift = lifts[0], $($blocks),*; [0] $body);
+            each_limb!(@ $lift = lifts[1], $($blocks),*; [1] $body);
+        }
+        if let [lift] = *odd {
+            $(let $blocks = <$lanes>::gather($blocks, 4 * pairs.len());)*
+            each_limb!(@ $lift = lift, $($blocks),*; [0] $body);
+        }
+    };
+    (@ $lift:ident = $value:expr, $($blocks:ident),*; $index:tt $body:block) => {{
+        let ($lift, $($blocks),*) = (V::splat($value), $($blocks $index),*);
+        $body
+    }};
+}
+
+/// One operand of every `step`-th product from `first` on, for each block of the lanes.
+#[inline(always)]
+unsafe fn sources<V: Lanes>(operands: Operands, side: usize, step: usize) -> [*const u64; 4] {
+    let mut sources = [std::ptr::null(); 4];
+    for (block, source) in sources.iter_mut().enumerate().take(size_of::<V>() / 16) {
+        // SAFETY: passed on from the caller.
+        *source = unsafe { (*operands.add(step * block))[side] };
+    }
+    sources
+}
+
+/// Writes the next limb of each factor.
+#[inline(always)]
+unsafe fn put<V: Lanes, const K: usize>(to: &mut *mut u64, limbs: [V; K]) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        to.cast::<[V; K]>().write_unaligned(limbs);
+        *to = to.byte_add(size_of_val(&limbs));
+    }
+}
+
+/// x1, y1, x2 and y2, such that x1·y1 + x2·y2 in each lane is the Fp2 product of each block. That is
+/// a·b0 + (i·a)·b1, or in the normal basis ai·bi + (a0 - a1)(b0 - b1). With a trace, y1 also has
+/// t·b1 in its second lane.
+#[inline(always)]
+pub(super) unsafe fn terms<V: Lanes, const RING: u8>(
+    mut to: *mut u64,
+    operands: Operands,
+    lifts: &Lifts,
+) {
+    let [mut x1, mut y1, mut x2, mut y2] = [Carrier::new(); 4];
+    let mut scaler = lifts.scaler::<V, SECONDS>();
+    // SAFETY: passed on from the caller.
+    unsafe {
+        let (a, b) = (sources::<V>(operands, 0, 1), sources::<V>(operands, 1, 1));
+        each_limb!(lift in lifts.of_terms::<RING>(), (a, b) from V => {
+            let (a, b) = (a.opaque(), b.opaque());
+            let (lifted_a, lifted_b) = (a.add(lift), b.add(lift));
+            let x = x1.next(lifted_a);
+            if RING == GOLDEN {
+                let (a, b) = (lifted_a.sub(a.swap()), lifted_b.sub(b.swap()));
+                put(&mut to, [x, y1.next(lifted_b), x2.next(a), y2.next(b)]);
+            } else {
+                let b = y2.next(lifted_b);
+                let first = match RING {
+                    COMPLEX => b.firsts(b),
+                    _ => y1.next(scaler.add_next(lifted_b.firsts(lifted_b), b)),
+                };
+                let turned = x2.next(lifted_a.sub_in::<SECONDS>(lift, a)).swap();
+                put(&mut to, [x, first, turned, b.seconds(b)]);
+            }
+        });
+    }
+}
+
+/// The same for two products, as x and y: the first term in the low half and the second in the high one.
+#[inline(always)]
+pub(super) unsafe fn split_terms<V: Wide, const RING: u8>(
+    mut to: *mut u64,
+    operands: Operands,
+    lifts: &Lifts,
+) {
+    let [mut x, mut y, mut digits] = [Carrier::new(); 3];
+    let mut scaler = lifts.scaler::<V, { SECONDS & !HIGH_HALF }>();
+    // SAFETY: passed on from the caller.
+    unsafe {
+        let (a, b) = (sources::<V::Half>(operands, 0, 1), sources::<V::Half>(operands, 1, 1));
+        each_limb!(lift in lifts.of_terms::<RING>(), (a, b) from V::Half => {
+            if RING == GOLDEN {
+                let (a, b) = (V::join(a, a).opaque(), V::join(b, b).opaque());
+                let (lifted_a, lifted_b) = (a.add(lift), b.add(lift));
+                let a = lifted_a.sub_in::<HIGH_HALF>(lifted_a, a.swap());
+                let b = lifted_b.sub_in::<HIGH_HALF>(lifted_b, b.swap());
+                put(&mut to, [x.next(a), y.next(b)]);
+            } else {
+                let a = V::join(a, a.swap()).opaque();
+                let a = lift.add(a).sub_in::<{ FIRSTS & HIGH_HALF }>(lift, a);
+                let mut terms = V::join(b.firsts(b), b.seconds(b)).opaque().add(lift);
+                if RING == RECIPROCAL {
+                    terms = scaler.add_next(terms, digits.next(terms.highs(terms)));
+                }
+                put(&mut to, [x.next(a), y.next(terms)]);
+            }
+        });
+    }
+}
+
+/// x and y for a square in the basis (1, x): (a0 - a1, a1) and (a0 + a1, 2·a0 + t·a1).
+#[inline(always)]
+pub(super) unsafe fn square_terms<V: Lanes, const RING: u8>(
+    mut to: *mut u64,
+    operands: Operands,
+    lifts: &Lifts,
+) {
+    let ([mut x, mut y], mut scaler) = ([Carrier::new(); 2], lifts.scaler::<V, SECONDS>());
+    // SAFETY: passed on from the caller.
+    unsafe {
+        let a = sources::<V>(operands, 0, 1);
+        each_limb!(lift in lifts.double, (a) from V => {
+            let a = a.opaque();
+            let (lifted, swapped) = (a.add(lift), a.swap());
+            let sums = lifted.firsts(lifted).add(swapped);
+            let digit = x.next(lifted.sub_in::<FIRSTS>(lifted, swapped));
+            let sums = if RING == RECIPROCAL { scaler.add_next(sums, digit) } else { sums };
+            put(&mut to, [digit, y.next(sums)]);
+        });
+    }
+}
+
+/// The same for two squares, where each half takes every other row. So x has each digit after the one
+/// before it, and y each limb before the one before it, for one limb more.
+#[inline(always)]
+pub(super) unsafe fn split_square_terms<V: Wide, const RING: u8>(
+    mut to: *mut u64,
+    operands: Operands,
+    lifts: &Lifts,
+) {
+    let (zero, mut scaler) = (V::splat(0), lifts.scaler::<V, { SECONDS & HIGH_HALF }>());
+    let ([mut carrier, mut digits], mut last) = ([Carrier::new(); 2], zero);
+    // SAFETY: passed on from the caller.
+    unsafe {
+        let a = sources::<V::Half>(operands, 0, 1);
+        each_limb!(lift in lifts.double, (a) from V::Half => {
+            // (a0, a1, a0, a0) and (a1, a0, a1, a0), by pairs of lanes.
+            let lifted = V::join(a, a.firsts(a)).opaque().add(lift);
+            let swapped = V::join(a.swap(), a.swap()).opaque();
+            let both = lifted.sub_in::<{ FIRSTS & !HIGH_HALF }>(lifted, swapped);
+            let mut both = both.add_in::<HIGH_HALF>(swapped);
+            if RING == RECIPROCAL {
+                both = scaler.add_next(both, digits.next(both.lows(both)));
+            }
+            let both = carrier.next(both);
+            put(&mut to, [last.lows(both), both.highs(last)]);
+            last = both;
+        });
+        put(&mut to, [zero, zero.highs(last)]);
+    }
+}
+
+/// Four limbs of one Fp element in each lane. A block of an element is two limbs, so the even and
+/// the odd elements are gathered apart and then interleaved.
+#[inline(always)]
+unsafe fn transpose<V: Lanes>([even, odd]: [[*const u64; 4]; 2], word: usize) -> [V; 4] {
+    // SAFETY: passed on from the caller.
+    let ([a, b], [c, d]) = unsafe { (V::gather(even, word), V::gather(odd, word)) };
+    [a.firsts(c), a.seconds(c), b.firsts(d), b.seconds(d)]
+}
+
+/// x and y for one Fp product in each lane. For a square they are a and 2a.
+#[inline(always)]
+pub(super) unsafe fn factors<V: Lanes, const SQUARE: bool>(
+    mut to: *mut u64,
+    operands: Operands,
+    lifts: &Lifts,
+) {
+    let [mut x, mut y] = [Carrier::new(); 2];
+    // SAFETY: passed on from the caller.
+    unsafe {
+        let a = [sources::<V>(operands, 0, 2), sources::<V>(operands.add(1), 0, 2)];
+        let b = [sources::<V>(operands, 1, 2), sources::<V>(operands.add(1), 1, 2)];
+        for (line, lift) in lifts.single.chunks(4).enumerate() {
+            let (a, b) = (transpose::<V>(a, 4 * line), transpose::<V>(b, 4 * line));
+            for j in 0..4 {
+                let Some(&lift) = lift.get(j) else { break };
+                let a = a[j].add(V::splat(lift));
+                let b = if SQUARE { a.add(a) } else { b[j].add(V::splat(lift)) };
+                put(&mut to, [x.next(a), y.next(b)]);
+            }
+        }
+    }
+}
