@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use isowalk::action::GroupAction;
 use isowalk::probe::{self, Formula, format_product, product};
 use isowalk::{
-    ActionParams, ActionRequest, AnyParams, BigUint, Design, Level, Model, Params, ParamsRequest,
-    PrimePower, Representation, Result, Scheme,
+    ActionParams, ActionRequest, AnyParams, Backend, BigUint, Design, Field, Level, Model, Params,
+    ParamsRequest, PrimePower, Representation, Result, Scheme,
 };
 use serde_json::{Value, json};
 
@@ -75,7 +75,7 @@ impl Found {
             }
             _ => (vec![own[..1].to_vec(), own[1..].to_vec()], 1.0, true),
         };
-        let field = probe::field(&p, &design, quadratic)?;
+        let field = costed_field(&p, &design, quadratic)?;
         let cost = match &degrees[..] {
             [alice, bob] => probe::exchange_cost(&field, [alice, bob], &design)?,
             _ => (walks * probe::walk_cost(&field, &degrees[0], &design) as f64) as u64,
@@ -139,6 +139,13 @@ impl Found {
     }
 }
 
+/// On `portable`, unless the design names a back end. The default differs between sizes and between the
+/// machines that share a search, and each back end has its own unit of cost.
+fn costed_field(p: &BigUint, design: &Design, quadratic: bool) -> Result<Field> {
+    let backend = design.backend.unwrap_or(Backend::Portable);
+    probe::field(p, &design.clone().with_backend(backend), quadratic)
+}
+
 /// On the surface where there is one, since every curve model applies there.
 fn action_params(p: &BigUint) -> Result<ActionParams> {
     let mut request = ActionRequest::default();
@@ -161,7 +168,7 @@ fn cheapest_pmns(
     });
     let cost = |&name: &Representation| {
         let design = design.clone().with_field(name);
-        let field = probe::field(p, &design, true);
+        let field = costed_field(p, &design, true);
         field.map_or(u64::MAX, |field| probe::walk_cost(&field, &factors[..1], &design))
     };
     let cheapest = friendly.map(|basis| basis.representation()).min_by_key(cost);

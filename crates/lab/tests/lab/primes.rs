@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use isowalk::{ActionParams, BigUint, Csidh, Design, Model, Params, parse_integer};
+use isowalk::{ActionParams, Backend, BigUint, Csidh, Design, Model, Params, parse_integer};
 use isowalk_lab::primes::{Event, Outcome, Primality, Query, Search, Shape, Sign, check};
 
 use crate::{go_on, tool};
@@ -58,6 +58,21 @@ fn the_papers_primes_are_found_from_their_shapes_and_sizes() {
         assert!(
             expressions(&outcome).iter().any(|one| one.starts_with(start) && one.ends_with(ending))
         );
+    }
+}
+
+#[test]
+fn costs_do_not_follow_the_default_back_end() {
+    // On `ifma` the default changes within the first range.
+    for (shape, bits) in
+        [(Shape::Csidh(3), 312..=328), (Shape::Sidh, 434..=434), (Shape::Pmns(None), 720..=768)]
+    {
+        let [default, portable] = [None, Some(Backend::Portable)].map(|backend| {
+            let outcome = run(&query(shape.clone(), bits.clone(), |q| q.design.backend = backend));
+            Vec::from_iter(outcome.primes.iter().map(|prime| (prime.cost, prime.field)))
+        });
+        assert!(!default.is_empty());
+        assert_eq!(default, portable, "{bits:?}");
     }
 }
 
