@@ -126,7 +126,7 @@ def strategy(
     costs: Costs | Iterable[Costs] | None = None,
     **design: Option,
 ) -> Rows:
-    """Each SIDH phase's strategy, with its modelled work and critical path in word products.
+    """Each SIDH phase's strategy, with its modelled work and critical path.
 
     In place of parameters, `chain` is any degree. `costs` are then those of a multiplication and an
     image: one pair for all steps, or one for each degree of a step. A notebook draws the triangles,

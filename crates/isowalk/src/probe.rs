@@ -64,14 +64,14 @@ pub fn representations(p: &BigUint, bases: &[PmnsBasis]) -> Vec<Representation> 
     Representation::applicable(p, bases)
 }
 
-/// The modelled critical path of the four phases of SIDH with these degrees, in word products.
+/// The modelled critical path of the four phases of SIDH with these degrees, in the engine's unit.
 pub fn exchange_cost(field: &Field, degrees: [&[PrimePower]; 2], design: &Design) -> Result<u64> {
     let degrees = degrees.map(|factors| (factors, u64::MAX));
     let threads = Threads::new(design.checked_threads()?);
     Ok(Plan::of_degrees("this prime", degrees, design, field.shape(), threads)?.critical_path())
 }
 
-/// The modelled cost of one walk, in word products.
+/// The modelled cost of one walk, in the engine's unit.
 pub fn walk_cost(field: &Field, degree: &[PrimePower], design: &Design) -> u64 {
     chain(field, degree, design).tally(0).work
 }

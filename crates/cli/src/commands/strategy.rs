@@ -100,7 +100,10 @@ pub fn strategy(args: &Strategy) -> Result<Report> {
     let (design, _progress) = (args.design.design(), Progress::spinner("computing the strategies"));
     let (threads, serial) = (design.threads.unwrap_or(1), design.clone().with_threads(1));
     let ([routes, alone], decimals, unit) = match (&args.params, &args.chain) {
-        (Some(path), _) => (Routes::of_params(path, [&design, &serial])?, 0, "word products"),
+        (Some(path), _) => {
+            let unit = "word products (on ifma, vector instructions)";
+            (Routes::of_params(path, [&design, &serial])?, 0, unit)
+        }
         _ if serial != Design::default().with_threads(1) => {
             let fault =
                 "--costs stands for the design: of its options, --chain takes only --threads";

@@ -151,8 +151,9 @@ fn ladders(
     }
 }
 
-/// The strategy of one phase of SIDH, with its **modelled** cost in word products. The model has the
-/// ladders and the walk, takes every thread to have a core, and has a fixed cost for each job.
+/// The strategy of one phase of SIDH, with its **modelled** cost in word products, or on `ifma` in vector
+/// instructions. The model has the ladders and the walk, takes every thread to have a core, and has a
+/// fixed cost for each job.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Strategy {
