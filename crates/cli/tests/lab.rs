@@ -98,7 +98,8 @@ fn count_and_compare_give_the_design_as_exchange_does() {
     let folder = Folder::new();
     for (setup, expected) in [
         ("toy-csidh-9239 --model huff --velu sqrt", json!([5, "two-torsion", 1])),
-        ("toy-sidh-431", json!([null, null, 1])),
+        // `count` never defaults to a vector back end, and `exchange` may.
+        ("toy-sidh-431 --backend portable", json!([null, null, 1])),
     ] {
         let design = folder.json(&format!("exchange {setup}"))["design"].take();
         assert_eq!(
