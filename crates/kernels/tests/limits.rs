@@ -80,13 +80,17 @@ impl Case {
                 self.write(memory, i / degree, i % degree, value);
             }
             let [a, b] = slots.map(|slot| self.export(memory, slot));
-            let (out, count) = (2 * shape.words, [1, shape.width][corner / 2 % 2]);
-            for square in [false, true].into_iter().take(1 + usize::from(bounds[0] == bounds[1])) {
+            let out = 2 * shape.words;
+            // The size of a group picks its kernel.
+            let counts = [1, 4, 8].into_iter().filter(|&count| count <= shape.width);
+            let squares = &[false, true][..1 + usize::from(bounds[0] == bounds[1])];
+            for (count, &square) in counts.flat_map(|n| squares.iter().map(move |s| (n, s))) {
                 let bound = match square {
                     false => self.engine.mul_many(memory, out, &vec![slots; count]),
                     true => self.engine.sqr_many(memory, out, &vec![slots[0]; count]),
                 };
-                let label = format!("{:?} {bounds:?} {corner} {square} {:#x}", self.ring, self.p);
+                let label =
+                    format!("{:?} {bounds:?} {corner} {count} {square} {:#x}", self.ring, self.p);
                 let expected = self.product(&a, if square { &a } else { &b });
                 for (i, found) in self.export(memory, Slot::new(out, bound)).iter().enumerate() {
                     assert_eq!((&expected[i] - found) % &self.p, BigInt::ZERO, "{label}");

@@ -167,7 +167,7 @@ fn tested(inner: Inner) -> Result<Field> {
     Ok(field)
 }
 
-/// Compares products and squares with big integers, alone and in a group that fills every lane.
+/// Compares products and squares with big integers, alone and in groups that fill half and all lanes.
 pub(super) fn products_are_right(field: &Field) -> bool {
     let p = field.characteristic();
     let values = [[p - 1u8, p / 3u8], [p / 5u8, p - 2u8]].map(|c| c[..field.degree()].to_vec());
@@ -188,6 +188,10 @@ pub(super) fn products_are_right(field: &Field) -> bool {
         let (group, is_b) = ([a, b, b, a, b, a, a, b], [0, 1, 1, 0, 1, 0, 0, 1]);
         results.extend(w.mul(group, [b; 8]).into_iter().zip(is_b));
         results.extend(w.sqr(group).into_iter().zip(is_b.map(|is_b| 2 - is_b)));
+    }
+    if w.width() > 4 {
+        results.extend(w.mul([a, b, b, a], [b; 4]).into_iter().zip([0, 1, 1, 0]));
+        results.extend(w.sqr([a, b, b, a]).into_iter().zip([2, 1, 1, 2]));
     }
     results.into_iter().all(|(result, index)| *w.export(result) == expected[index])
 }
