@@ -101,7 +101,8 @@ impl Threads {
     pub const ONE: Self = Self::new(1);
 
     /// A job moves some dozens of cache lines between two cores, which is reckoned at 1,600 word
-    /// products. So the steps of a very short prime are not shared.
+    /// products, or as many vector instructions: about one of either issues in a cycle. So the steps of
+    /// a very short prime are not shared.
     pub const fn new(count: usize) -> Self {
         Self { count, handover: 1600 }
     }

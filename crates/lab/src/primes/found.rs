@@ -34,8 +34,9 @@ pub struct Found {
     pub degrees: Vec<Vec<PrimePower>>,
     /// The representation that it is costed in.
     pub field: Representation,
-    /// **Modelled**, in word products: the four phases of SIDH, or one isogeny of degree 2^a, or for
-    /// CSIDH the mean number of walks through all the odd primes that its default key space takes.
+    /// **Modelled**, in word products, or vector instructions if the design names `ifma`: the four phases
+    /// of SIDH, or one isogeny of degree 2^a, or for CSIDH the mean number of walks through all the odd
+    /// primes that its default key space takes.
     pub cost: u64,
     design: Design,
     quadratic: bool,
