@@ -81,9 +81,10 @@ fn kernels(
             engine.import(memory, at, value);
         }
     };
-    let operations: [&dyn Fn(&mut State) -> u32; 10] = [
+    let operations: [&dyn Fn(&mut State) -> u32; 11] = [
         &|(memory, _)| engine.mul_many(memory, out, &[[a, b]; 2]),
         &|(memory, _)| engine.mul_many(memory, out, &[[a, b]; 8]),
+        &|(memory, _)| engine.mixing().map_or(0, |e| e.mul_mixed(memory, out, &[[a, b]; 4])),
         &|(memory, _)| engine.sqr_many(memory, out, &[a; 2]),
         &|(memory, _)| engine.sqr_many(memory, out, &[a; 8]),
         &|(memory, _)| engine.hadamard(memory, out, a, b),

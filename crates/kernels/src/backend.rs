@@ -128,18 +128,35 @@ impl fmt::Display for Backend {
 pub fn cpu_name() -> String {
     #[cfg(target_arch = "x86_64")]
     {
-        #[allow(unused_unsafe)]
-        // SAFETY: every x86-64 CPU has `cpuid` and these leaves.
-        let leaf = |number| unsafe { std::arch::x86_64::__cpuid(number) };
         let words =
             (0x8000_0002..=0x8000_0004).map(leaf).flat_map(|r| [r.eax, r.ebx, r.ecx, r.edx]);
         let brand: String =
             words.flat_map(u32::to_le_bytes).take_while(|&c| c != 0).map(char::from).collect();
-        let id = leaf(1).eax;
-        let (family, model) =
-            ((id >> 8 & 0xf) + (id >> 20 & 0xff), (id >> 4 & 0xf) | (id >> 12 & 0xf0));
+        let (family, model) = *FAMILY_AND_MODEL;
         format!("{} (family {family}, model {model})", brand.trim())
     }
     #[cfg(not(target_arch = "x86_64"))]
     std::env::consts::ARCH.into()
+}
+
+/// Whether the CPU runs a 512-bit instruction as two of 256 bits, as AMD's Zen 4 does.
+pub(crate) fn splits_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return FAMILY_AND_MODEL.0 == 25;
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Read once, since `cpuid` takes microseconds in a virtual machine.
+#[cfg(target_arch = "x86_64")]
+static FAMILY_AND_MODEL: std::sync::LazyLock<(u32, u32)> = std::sync::LazyLock::new(|| {
+    let id = leaf(1).eax;
+    ((id >> 8 & 0xf) + (id >> 20 & 0xff), (id >> 4 & 0xf) | (id >> 12 & 0xf0))
+});
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unused_unsafe)]
+fn leaf(number: u32) -> std::arch::x86_64::CpuidResult {
+    // SAFETY: every x86-64 CPU has `cpuid`, and the leaves that are read here.
+    unsafe { std::arch::x86_64::__cpuid(number) }
 }

@@ -161,6 +161,17 @@ pub trait Engine: Send + Sync {
     fn unreduced(&self) -> Option<&dyn Unreduced> {
         None
     }
+
+    /// Products with a Hadamard map, if the engine does that faster in one call than in two.
+    fn mixing(&self) -> Option<&dyn Mixing> {
+        None
+    }
+}
+
+/// Products that leave as sums and differences, which most curve formulas want next.
+pub trait Mixing {
+    /// [`Engine::mul_many`] of two or four, with a + b and a - b in place of each two results.
+    fn mul_mixed(&self, memory: &mut [u64], out: usize, factors: &[[Slot; 2]]) -> u32;
 }
 
 /// Products whose reduction waits, so that a sum of them needs only one.

@@ -19,7 +19,7 @@ mod throughput;
 mod vector;
 
 pub use backend::{Backend, cpu_name};
-pub use engine::{Costs, Engine, Ring, Shape, Slot, Unreduced};
+pub use engine::{Costs, Engine, Mixing, Ring, Shape, Slot, Unreduced};
 pub use inverse::{invert, is_non_square};
 pub use lines::Lines;
 pub use montgomery::{EngineError, has_kernels, montgomery, montgomery_batch};

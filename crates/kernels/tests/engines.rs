@@ -128,6 +128,12 @@ impl Model {
         }
     }
 
+    /// x + y and x - y.
+    fn mixed(&self, x: &Value, y: &Value) -> [Value; 2] {
+        let signs = [1u8.into(), &self.p - 1u8];
+        signs.map(|sign: BigUint| x.iter().zip(y).map(|(x, y)| x + y * &sign).collect())
+    }
+
     /// Two slots whose bounds `fit`, as large as a few draws find.
     fn operands(
         &self,
@@ -144,8 +150,7 @@ impl Model {
     fn linear(&mut self, rng: &mut fastrand::Rng) {
         let limit = self.engine.shape().max_sum;
         let [(a, x), (b, y)] = self.operands(rng, |a, b| a + b <= limit);
-        let sum: Value = x.iter().zip(&y).map(|(x, y)| x + y).collect();
-        let difference: Value = x.iter().zip(&y).map(|(x, y)| x + &self.p - y).collect();
+        let [sum, difference] = self.mixed(&x, &y);
         match rng.u8(..4) {
             0 => self.run(vec![sum], |e, memory, out| e.add(memory, out, a, b)),
             1 => self.run(vec![difference], |e, memory, out| e.sub(memory, out, a, b)),
@@ -159,7 +164,11 @@ impl Model {
         let factors: Vec<_> =
             (0..count).map(|_| self.operands(rng, |a, b| shape.admits_factors(a, b))).collect();
         let slots: Vec<_> = factors.iter().map(|[a, b]| [a.0, b.0]).collect();
-        let expected = factors.iter().map(|[a, b]| self.product(&a.1, &b.1)).collect();
+        let expected: Vec<_> = factors.iter().map(|[a, b]| self.product(&a.1, &b.1)).collect();
+        if self.engine.mixing().is_some() && matches!(count, 2 | 4) {
+            let mixed = expected.chunks(2).flat_map(|two| self.mixed(&two[0], &two[1])).collect();
+            self.run(mixed, |e, memory, out| e.mixing().unwrap().mul_mixed(memory, out, &slots));
+        }
         self.run(expected, |e, memory, out| e.mul_many(memory, out, &slots));
 
         let squared = |_| self.operands(rng, |a, _| shape.admits_factors(a, a))[0].clone();
@@ -206,6 +215,7 @@ fn exercise_engine(
 ) {
     let shape = *engine.shape();
     let (width, deep) = (shape.width, shape.reduced == 2);
+    assert_eq!(engine.mixing().is_some(), width == 4, "{label}");
     let mut model =
         Model { engine, p: p.clone(), ring, label, memory: Vec::new(), known: Vec::new() };
 
@@ -214,7 +224,7 @@ fn exercise_engine(
         _ if shape.instances > 1 => (52 * shape.words / shape.instances / ring.degree()) as u64,
         1 => 64 * (shape.words / ring.degree() + usize::from(deep)) as u64,
         _ => {
-            let growth = if ring == Ring::Golden { 25 } else { 16 + 9 * trace(ring) };
+            let growth = if ring == Ring::Golden { 20 } else { 16 + 9 * trace(ring) };
             (p.bits() + u64::from((16 * growth).next_power_of_two().ilog2())).next_multiple_of(52)
         }
     };

@@ -113,13 +113,9 @@ impl<const IFMA: bool> Lanes for Ymm<IFMA> {
     }
 
     #[inline(always)]
-    unsafe fn scatter([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
+    unsafe fn scatter<const MIX: bool>([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
         // SAFETY: passed on from the caller.
-        unsafe {
-            let [first, second] = Zmm::join(a, b).deal(Zmm::join(c, d));
-            first.store(out);
-            second.store(out.add(stride));
-        }
+        unsafe { Zmm::store_two::<MIX>(Zmm::join(a, b).deal(Zmm::join(c, d)), out, stride) }
     }
 }
 
@@ -154,15 +150,13 @@ impl<const IFMA: bool> Lanes for Zmm<IFMA> {
     }
 
     #[inline(always)]
-    unsafe fn scatter([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
+    unsafe fn scatter<const MIX: bool>([a, b, c, d]: [Self; 4], out: *mut u64, stride: usize) {
         let ([even_ab, odd_ab], [even_cd, odd_cd]) = (a.deal(b), c.deal(d));
         let ([first, third], [second, fourth]) = (even_ab.deal(even_cd), odd_ab.deal(odd_cd));
         // SAFETY: passed on from the caller.
         unsafe {
-            first.store(out);
-            second.store(out.add(stride));
-            third.store(out.add(2 * stride));
-            fourth.store(out.add(3 * stride));
+            Self::store_two::<MIX>([first, second], out, stride);
+            Self::store_two::<MIX>([third, fourth], out.add(2 * stride), stride);
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Which kernel runs a group, and what strategies take it to cost.
 //!
 //! Costs are in vector instructions: two multiply-adds for a limb product, and those that move and
-//! carry each limb. The constants fit times on a CPU with two 512-bit multipliers.
+//! carry each limb. The constants fit times on a CPU with two 512-bit multipliers. Every CPU
+//! has these costs, and so the same strategies.
+
+use num_bigint::BigUint;
 
 use super::rows::{MAX_SQUARE_LIMBS, Reducer};
-use crate::{Costs, Ring};
+use crate::backend::splits_vectors;
+use crate::{Backend, Costs, Ring};
 
 /// A call waits for its operands and for its last columns, for as long as so many instructions take.
 const LATENCY: u64 = 140;
@@ -13,7 +17,12 @@ const LATENCY: u64 = 140;
 /// that share their lanes by halves then take longer than four.
 const SHORT: usize = 14;
 
+/// Narrow vectors save moves between lanes, which beyond this length are a small part of a product.
+const MAX_NARROW_LIMBS: usize = 16;
+
 pub(super) struct Choice {
+    /// Whether two results in Fp2 take a vector of four lanes, and not the halves of one of eight.
+    pub narrow: bool,
     /// The largest group in Fp whose products are faster one by one.
     pub most_alone: usize,
     /// The largest group of products, and of squares, for the kernel of half of the lanes.
@@ -22,7 +31,12 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    pub fn new(ring: Ring, &Reducer { limbs, zeros, .. }: &Reducer) -> Self {
+    pub fn new(p: &BigUint, ring: Ring, backend: Backend, reducer: &Reducer) -> Self {
+        let Reducer { limbs, zeros, .. } = *reducer;
+        // An emulation goes by a toss of p, so that tests run both kinds of kernel on any CPU.
+        let prefers_narrow =
+            if backend == Backend::Ifma { splits_vectors() } else { p.count_ones() & 1 == 1 };
+        let narrow = prefers_narrow && limbs <= MAX_NARROW_LIMBS;
         let (n, half) = (limbs as u64, 4 / ring.degree());
         let (product, reduction) = (2 * n * n, 2 * n * (n - zeros as u64));
         let call = |multiply_adds: u64, per_limb: u64| LATENCY + multiply_adds + per_limb * n;
@@ -39,8 +53,9 @@ impl Choice {
             _ => (mul, [call((product + reduction) / 2, 16), one_term]),
         };
         Self {
+            narrow,
             most_alone: (one_term / alone).clamp(1, 4) as usize,
-            most_in_half: [half, if is_slow && ring != Ring::Golden { 0 } else { half }],
+            most_in_half: [half, if is_slow && !narrow && ring != Ring::Golden { 0 } else { half }],
             costs: Costs { mul_pair, sqr_pair, mul_quad, sqr_quad, add: 16 + n / 2 },
         }
     }

@@ -56,6 +56,13 @@ macro_rules! by_square_width {
     };
 }
 
+/// Likewise up to `MAX_NARROW_LIMBS`.
+macro_rules! by_narrow_width {
+    ($width:expr, $function:ident, $others:tt) => {
+        by_width!(@ $width, $function, $others; 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16)
+    };
+}
+
 /// Likewise for any window's width.
 macro_rules! by_width {
     ($width:expr, $function:ident, $others:tt) => {

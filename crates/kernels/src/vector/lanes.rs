@@ -65,11 +65,12 @@ pub(super) trait Lanes: Copy {
     /// Those words are readable.
     unsafe fn gather(sources: [*const u64; 4], word: usize) -> [Self; 2];
 
-    /// Writes block k of each of four vectors as the eight words at `out + k·stride`.
+    /// Writes block k of each of four vectors as the eight words at `out + k·stride`. With `MIX`, each
+    /// two blocks are written as their sum and difference.
     ///
     /// # Safety
     /// Those words are writable.
-    unsafe fn scatter(vectors: [Self; 4], out: *mut u64, stride: usize);
+    unsafe fn scatter<const MIX: bool>(vectors: [Self; 4], out: *mut u64, stride: usize);
 }
 
 /// Eight lanes.
@@ -94,6 +95,20 @@ pub(super) trait Wide: Lanes {
     fn and(self, other: Self) -> Self;
     /// A bit for each lane that is zero.
     fn zero_lanes(self) -> u8;
+
+    /// Writes two lines `stride` apart, or with `MIX` their sum and difference.
+    ///
+    /// # Safety
+    /// Those words are writable.
+    #[inline(always)]
+    unsafe fn store_two<const MIX: bool>([a, b]: [Self; 2], out: *mut u64, stride: usize) {
+        let [a, b] = if MIX { [a.add(b), a.sub(b)] } else { [a, b] };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            a.store(out);
+            b.store(out.add(stride));
+        }
+    }
 
     /// The sum of the halves of `self`, and that of `other`.
     #[inline(always)]

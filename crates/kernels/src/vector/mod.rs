@@ -17,6 +17,7 @@ mod choice;
 mod lanes;
 mod linear;
 mod lone;
+mod multiplier;
 #[cfg(feature = "emulated-ifma")]
 mod plain;
 mod products;
@@ -28,7 +29,7 @@ use num_bigint::BigUint;
 
 use crate::engine::Pointers;
 use crate::limbs::{self, change_radix};
-use crate::{Backend, Engine, Mask, Ring, Shape, Slot};
+use crate::{Backend, Engine, Mask, Mixing, Ring, Shape, Slot};
 pub(crate) use batch::{Batch, LANES};
 use choice::Choice;
 use lanes::{LIMB, RADIX};
@@ -53,13 +54,13 @@ pub(crate) struct Vector {
     powers_of_r: [Vec<u64>; 3],
 }
 
-/// With bound k, a lifted operand is at most 2k·p, or 4k·p if it is a sum of coordinates. So a product
-/// is at most this many times k^2·p^2.
+/// With bound k, a lifted operand is at most 2k·p, and 2k·p more for each coordinate that it adds. So a
+/// product is at most this many times k^2·p^2.
 fn growth(ring: Ring) -> u64 {
     match ring {
         Ring::Fp => 4,
         Ring::Complex => 16,
-        Ring::Golden => 25,
+        Ring::Golden => 20,
         Ring::Reciprocal(_) => 16 + 9 * ring.trace(),
     }
 }
@@ -79,7 +80,7 @@ impl Vector {
         let max_bound = max_bound.min(u64::from(PRODUCT_BOUND) * max_terms(ring, n));
 
         let reducer = Reducer::new(p, ring, n);
-        let choice = Choice::new(ring, &reducer);
+        let choice = Choice::new(p, ring, backend, &reducer);
         let words = (ring.degree() * n).next_multiple_of(8);
         let width = 8 / ring.degree();
         let golden = ring == Ring::Golden;
@@ -93,7 +94,7 @@ impl Vector {
         };
         let lift = |k: u64| digits(&(p * k * max_bound), n, 1);
         Some(Self {
-            kernels: Table::new(backend, ring, n)?,
+            kernels: Table::new(backend, ring, n, choice.narrow)?,
             modulus: Modulus {
                 reducer,
                 words,
@@ -120,13 +121,14 @@ impl Vector {
     }
 
     /// Runs one group of `count` products or squares, with the operands that `pair` gives for each.
+    /// In Fp2, `mix` replaces each two results by their sum and difference.
     ///
     /// # Safety
     /// Each operand is an element, and `out` has room for `width` of them.
     #[inline(always)]
     unsafe fn group<const SQUARE: bool>(
         &self,
-        out: *mut u64,
+        (out, mix): (*mut u64, bool),
         count: usize,
         pair: impl Fn(usize) -> [*const u64; 2],
     ) {
@@ -138,10 +140,10 @@ impl Vector {
                 (Ring::Fp, _) if count <= self.choice.most_alone => {
                     self.one_by_one(out, count, pair)
                 }
-                (Ring::Fp, true) => self.fill::<4>(half, out, count, pair),
-                (Ring::Fp, false) => self.fill::<8>(full, out, count, pair),
-                (_, true) => self.fill::<2>(half, out, count, pair),
-                (_, false) => self.fill::<4>(full, out, count, pair),
+                (Ring::Fp, true) => self.fill::<4>(half, (out, mix), count, pair),
+                (Ring::Fp, false) => self.fill::<8>(full, (out, mix), count, pair),
+                (_, true) => self.fill::<2>(half, (out, mix), count, pair),
+                (_, false) => self.fill::<4>(full, (out, mix), count, pair),
             }
         }
     }
@@ -151,7 +153,7 @@ impl Vector {
     unsafe fn fill<const K: usize>(
         &self,
         (rows, spread): &Group,
-        out: *mut u64,
+        (out, mix): (*mut u64, bool),
         count: usize,
         pair: impl Fn(usize) -> [*const u64; 2],
     ) {
@@ -160,7 +162,7 @@ impl Vector {
             *operands = pair(i.min(count - 1));
         }
         // SAFETY: passed on from the caller.
-        unsafe { rows(out, operands.as_ptr(), *spread, &self.modulus) }
+        unsafe { rows(out, operands.as_ptr(), *spread, &self.modulus, mix) }
     }
 
     /// `group` by the kernel for one product.
@@ -183,7 +185,7 @@ impl Vector {
     /// `a` is an element, and `out` has room for `width` of them.
     unsafe fn scale(&self, out: *mut u64, a: *const u64, power: usize) -> u32 {
         // SAFETY: passed on from the caller.
-        unsafe { self.group::<false>(out, 1, |_| [a, self.powers_of_r[power].as_ptr()]) };
+        unsafe { self.group::<false>((out, false), 1, |_| [a, self.powers_of_r[power].as_ptr()]) };
         PRODUCT_BOUND
     }
 
@@ -226,7 +228,7 @@ macro_rules! products {
             let at = Pointers::new(memory, out, 0, &self.shape);
             let pair = |i: usize| $operands(items[i]).map(|slot| at.operand(slot));
             // SAFETY: `at` checked the operands, and the scratch, which has room for a group.
-            unsafe { self.group::<$square>(at.out, items.len(), pair) };
+            unsafe { self.group::<$square>((at.out, false), items.len(), pair) };
             PRODUCT_BOUND
         }
     };
@@ -287,6 +289,21 @@ impl Engine for Vector {
         for (i, coordinate) in limbs.chunks_mut(self.limbs()).enumerate() {
             canonical(element[i..].iter().step_by(self.ring.degree()), &self.p, spare, coordinate);
         }
+    }
+
+    fn mixing(&self) -> Option<&dyn Mixing> {
+        (self.ring != Ring::Fp).then_some(self)
+    }
+}
+
+impl Mixing for Vector {
+    fn mul_mixed(&self, memory: &mut [u64], out: usize, factors: &[[Slot; 2]]) -> u32 {
+        assert!(self.ring != Ring::Fp && matches!(factors.len(), 2 | 4));
+        let at = Pointers::new(memory, out, 0, &self.shape);
+        let pair = |i: usize| factors[i].map(|slot| at.operand(slot));
+        // SAFETY: `at` checked the operands, and the scratch, which has room for a group.
+        unsafe { self.group::<false>((at.out, true), factors.len(), pair) };
+        2 * PRODUCT_BOUND
     }
 }
 

@@ -86,12 +86,12 @@ impl<const N: usize> Lanes for Plain<N> {
         [word, word + 2].map(|word| Self(from_fn(|i| unsafe { *sources[i / 2].add(word + i % 2) })))
     }
 
-    unsafe fn scatter(vectors: [Self; 4], out: *mut u64, stride: usize) {
-        for (j, vector) in vectors.into_iter().enumerate() {
-            for (i, lane) in vector.0.into_iter().enumerate() {
-                // SAFETY: passed on from the caller.
-                unsafe { *out.add(i / 2 * stride + 2 * j + i % 2) = lane }
-            }
+    unsafe fn scatter<const MIX: bool>(vectors: [Self; 4], out: *mut u64, stride: usize) {
+        for block in (0..size_of::<Self>() / 16).step_by(2) {
+            let line = |k: usize| Plain(from_fn(|i| vectors[i / 2].0[2 * k + i % 2]));
+            let lines = [line(block), line(block + 1)];
+            // SAFETY: passed on from the caller.
+            unsafe { Plain::<8>::store_two::<MIX>(lines, out.add(block * stride), stride) }
         }
     }
 }

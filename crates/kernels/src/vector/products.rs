@@ -2,12 +2,14 @@
 //!
 //! Each kernel has this safety contract: the modulus has N limbs, `spread` writes the factors that the
 //! kernel reads and its own contract holds, and `out` has room for as many elements as the lanes hold.
+//! The last argument asks a product in Fp2 for the sum and difference of each two results.
 
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 use super::lanes::{Lanes, Wide};
 use super::lone;
+use super::multiplier::Multiplier;
 use super::rows::{Reducer, Window, each_turn, unroll};
 use super::spread::{Lifts, Operands, Spread};
 
@@ -19,62 +21,130 @@ pub(super) struct Modulus {
     pub lone: lone::Constants,
 }
 
-/// Room for x and y of so many terms, with two limbs to spare.
+/// Room for two factors, with two limbs to spare.
 #[repr(C)]
-struct Factors<V, const N: usize, const TERMS: usize>([[[V; 2]; TERMS]; N], [[[V; 2]; TERMS]; 2]);
+struct Factors<V, const N: usize>([[V; 2]; N], [[V; 2]; 2]);
 
 /// Writes each block as an Fp2 element, four limbs to a line.
 #[inline(always)]
-unsafe fn store_fp2<V: Lanes, const N: usize>(out: *mut u64, window: &Window<V, N>, m: &Modulus) {
+unsafe fn store_fp2<V: Lanes, const N: usize, const MIX: bool>(
+    out: *mut u64,
+    window: &Window<V, N>,
+    m: &Modulus,
+) {
     let (lines, _) = window.0.as_chunks();
     // SAFETY: passed on from the caller.
-    unroll!(i < N.div_ceil(4) => unsafe { V::scatter(lines[i], out.add(8 * i), m.words) });
+    unroll!(i < N.div_ceil(4) => unsafe { V::scatter::<MIX>(lines[i], out.add(8 * i), m.words) });
+}
+
+/// Likewise for two elements, each of whose columns is the sum of its halves.
+#[inline(always)]
+unsafe fn store_halves<V: Wide, const N: usize, const MIX: bool>(
+    out: *mut u64,
+    window: &Window<V, N>,
+    m: &Modulus,
+) {
+    let (lines, _) = window.0.as_chunks();
+    // SAFETY: passed on from the caller.
+    unroll!(i < N.div_ceil(4) => unsafe {
+        let [a, b, c, d] = lines[i];
+        V::store_two::<MIX>(a.fold(b).deal(c.fold(d)), out.add(8 * i), m.words);
+    });
 }
 
 /// Writes each lane as an Fp element.
 #[inline(always)]
 unsafe fn store_fp<V: Lanes, const N: usize>(out: *mut u64, window: &Window<V, N>, m: &Modulus) {
-    let (lines, _) = window.0.as_chunks();
+    let ((lines, _), stride) = (window.0.as_chunks(), 2 * m.words);
     // SAFETY: passed on from the caller.
     unroll!(i < N.div_ceil(8) => unsafe {
         let [a, b, c, d, e, f, g, h] = lines[i];
         let (even, odd) = (out.add(8 * i), out.add(8 * i + m.words));
-        V::scatter([a.firsts(b), c.firsts(d), e.firsts(f), g.firsts(h)], even, 2 * m.words);
-        V::scatter([a.seconds(b), c.seconds(d), e.seconds(f), g.seconds(h)], odd, 2 * m.words);
+        V::scatter::<false>([a.firsts(b), c.firsts(d), e.firsts(f), g.firsts(h)], even, stride);
+        V::scatter::<false>([a.seconds(b), c.seconds(d), e.seconds(f), g.seconds(h)], odd, stride);
     });
 }
 
-/// A sum of so many products in each lane, with one reduction.
+/// One product in Fp in each lane.
 #[inline(always)]
-pub(super) unsafe fn sum<V: Lanes, const N: usize, const TERMS: usize, const IS_FP: bool>(
+pub(super) unsafe fn product<V: Lanes, const N: usize>(
     out: *mut u64,
     operands: Operands,
     spread: Spread,
     m: &Modulus,
+    _: bool,
 ) {
-    let (mut factors, mut window) = (MaybeUninit::<Factors<V, N, TERMS>>::uninit(), Window::new());
-    let (factors, stride) = (factors.as_mut_ptr().cast::<V>(), 2 * TERMS);
+    let (mut factors, mut window) = (MaybeUninit::<Factors<V, N>>::uninit(), Window::<V, N>::new());
+    let factors = factors.as_mut_ptr().cast::<V>();
     // SAFETY: passed on from the caller.
     unsafe {
         spread(factors.cast(), operands, &m.lifts);
         if N % 2 == 1 {
-            for term in 0..TERMS {
-                let x = factors.add(2 * term);
-                window.add_rows(0, [*x], x.add(1), stride);
-            }
+            window.add_rows(0, [*factors], factors.add(1), 2);
             window.reduce_row(&m.reducer);
             window.slide();
         }
         for pair in 0..black_box(N / 2) {
-            let (factors, row) = (each_turn(factors), N % 2 + 2 * pair);
-            for term in 0..TERMS {
-                let x = factors.add(2 * term + row * stride);
-                window.add_rows(0, [*x, *x.add(stride)], factors.add(2 * term + 1), stride);
-            }
+            let factors = each_turn(factors);
+            let x = factors.add(2 * (N % 2 + 2 * pair));
+            window.add_rows(0, [*x, *x.add(2)], factors.add(1), 2);
             window.reduce_two_rows(&m.reducer);
             window.slide_two();
         }
-        if IS_FP { store_fp::<V, N>(out, &window, m) } else { store_fp2(out, &window, m) }
+        store_fp(out, &window, m);
+    }
+}
+
+/// Adds one or two rows of each coordinate: of one Fp product for a square, and otherwise of two.
+#[inline(always)]
+unsafe fn add_terms<V: Lanes, const N: usize, const ROWS: usize, const SQUARE: bool>(
+    window: &mut Window<V, N>,
+    digits: [V; ROWS],
+    y: *const V,
+) {
+    let (mut firsts, mut seconds) = (digits, digits);
+    for (i, digit) in digits.into_iter().enumerate() {
+        (firsts[i], seconds[i]) = (digit.firsts(digit), digit.seconds(digit));
+    }
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if SQUARE {
+            return window.add_rows(0, digits, y, 1);
+        }
+        window.add_rows(0, firsts, y, 2);
+        window.add_rows(0, seconds, y.add(1), 2);
+    }
+}
+
+/// A coordinate of an Fp2 result in each lane, with one reduction.
+#[inline(always)]
+pub(super) unsafe fn coordinates<V: Lanes, const N: usize, const SQUARE: bool>(
+    out: *mut u64,
+    operands: Operands,
+    spread: Spread,
+    m: &Modulus,
+    mix: bool,
+) {
+    let (mut factors, mut window) = (MaybeUninit::<Factors<V, N>>::uninit(), Window::new());
+    let y = factors.as_mut_ptr().cast::<V>();
+    // SAFETY: passed on from the caller.
+    unsafe {
+        spread(y.cast(), operands, &m.lifts);
+        let mut x = Multiplier::<V, SQUARE>::new::<V>(operands, &m.lifts);
+        for pair in 0..black_box(N / 2) {
+            add_terms::<V, N, 2, SQUARE>(&mut window, x.blocks(2 * pair), each_turn(y));
+            window.reduce_two_rows(&m.reducer);
+            window.slide_two();
+        }
+        if N % 2 == 1 {
+            add_terms::<V, N, 1, SQUARE>(&mut window, x.blocks(N - 1), y);
+            window.reduce_row(&m.reducer);
+            window.slide();
+        }
+        match mix && !SQUARE {
+            true => store_fp2::<V, N, true>(out, &window, m),
+            false => store_fp2::<V, N, false>(out, &window, m),
+        }
     }
 }
 
@@ -86,40 +156,38 @@ pub(super) unsafe fn split<V: Wide, const N: usize, const SQUARE: bool>(
     operands: Operands,
     spread: Spread,
     m: &Modulus,
+    mix: bool,
 ) {
-    let (mut factors, mut window) =
-        (MaybeUninit::<Factors<V, N, 1>>::uninit(), Window::<V, N>::new());
+    let (mut factors, mut window) = (MaybeUninit::<Factors<V, N>>::uninit(), Window::<V, N>::new());
     let factors = factors.as_mut_ptr().cast::<V>();
     // SAFETY: passed on from the caller.
     unsafe {
         spread(factors.cast(), operands, &m.lifts);
+        let mut multiplier = Multiplier::<V, false>::new::<V::Half>(operands, &m.lifts);
         // Rows go two at a time, up to `row`. An odd count starts with an empty one.
         let (mut row, last) = (1 - N % 2, black_box(N - 1));
         if !SQUARE && N % 2 == 1 {
-            window.add_rows(1, [*factors], factors.add(1), 2);
+            window.add_rows(1, multiplier.halves::<1>(0), factors, 1);
             window.reduce_halves(&m.reducer);
             window.slide_two();
             row += 2;
         }
         while row <= last {
-            let (x, y) = (factors.add(2 * row), each_turn(factors).add(1));
             if SQUARE {
-                window.add_rows(0, [*x], y, 2);
-                window.add_product(N, *x, *y.add(2 * N));
+                let (x, y) = (*factors.add(2 * row), each_turn(factors).add(1));
+                window.add_rows(0, [x], y, 2);
+                window.add_product(N, x, *y.add(2 * N));
             } else {
-                window.add_rows(0, [*x.sub(2), *x], y, 2);
+                window.add_rows(0, multiplier.halves::<2>(row - 1), each_turn(factors), 1);
             }
             window.reduce_halves(&m.reducer);
             window.slide_two();
             row += 2;
         }
-        let (lines, _) = window.0.as_chunks();
-        unroll!(i < N.div_ceil(4) => {
-            let [a, b, c, d] = lines[i];
-            let [first, second] = a.fold(b).deal(c.fold(d));
-            first.store(out.add(8 * i));
-            second.store(out.add(8 * i + m.words));
-        });
+        match mix && !SQUARE {
+            true => store_halves::<V, N, true>(out, &window, m),
+            false => store_halves::<V, N, false>(out, &window, m),
+        }
     }
 }
 
@@ -130,9 +198,9 @@ pub(super) unsafe fn square<V: Lanes, const N: usize>(
     operands: Operands,
     spread: Spread,
     m: &Modulus,
+    _: bool,
 ) {
-    let (mut factors, mut window) =
-        (MaybeUninit::<Factors<V, N, 1>>::uninit(), Window::<V, N>::new());
+    let (mut factors, mut window) = (MaybeUninit::<Factors<V, N>>::uninit(), Window::<V, N>::new());
     let factors = factors.as_mut_ptr().cast::<V>();
     // SAFETY: passed on from the caller.
     unsafe {

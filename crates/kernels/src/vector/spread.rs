@@ -1,4 +1,5 @@
-//! From the operands of a group to the factors of its products, one in each lane.
+//! From the operands of a group to the factors of its products, one in each lane. In Fp2, `multiplier`
+//! gives the second factor, except to two squares that share their lanes.
 //!
 //! An operand's limbs are signed and not carried. A factor gains a multiple of p that makes it
 //! positive, and is carried. These loops take any number of limbs. As in `rows`, none uses a closure.
@@ -31,12 +32,6 @@ pub(super) struct Lifts {
 }
 
 impl Lifts {
-    /// What makes each term of an Fp2 product positive.
-    #[inline(always)]
-    fn of_terms<const RING: u8>(&self) -> &[u64] {
-        if RING == GOLDEN { &self.double } else { &self.single }
-    }
-
     /// Multiplies these lanes by t, and the others by zero.
     #[inline(always)]
     fn scaler<V: Lanes, const LANES: u8>(&self) -> Scaler<V> {
@@ -67,7 +62,11 @@ macro_rules! each_limb {
 
 /// One operand of every `step`-th product from `first` on, for each block of the lanes.
 #[inline(always)]
-unsafe fn sources<V: Lanes>(operands: Operands, side: usize, step: usize) -> [*const u64; 4] {
+pub(super) unsafe fn sources<V: Lanes>(
+    operands: Operands,
+    side: usize,
+    step: usize,
+) -> [*const u64; 4] {
     let mut sources = [std::ptr::null(); 4];
     for (block, source) in sources.iter_mut().enumerate().take(size_of::<V>() / 16) {
         // SAFETY: passed on from the caller.
@@ -86,95 +85,92 @@ unsafe fn put<V: Lanes, const K: usize>(to: &mut *mut u64, limbs: [V; K]) {
     }
 }
 
-/// x1, y1, x2 and y2, such that x1·y1 + x2·y2 in each lane is the Fp2 product of each block. That is
-/// a·b0 + (i·a)·b1, or in the normal basis ai·bi + (a0 - a1)(b0 - b1). With a trace, y1 also has
-/// t·b1 in its second lane.
+/// The multiples of a by each element of the basis, which the coordinates of b then multiply. They are
+/// a and x·a = (-a1, a0 + t·a1), or in the normal basis (2·a0 - a1, a0 - a1) and (a1 - a0, 2·a1 - a0).
 #[inline(always)]
 pub(super) unsafe fn terms<V: Lanes, const RING: u8>(
     mut to: *mut u64,
     operands: Operands,
     lifts: &Lifts,
 ) {
-    let [mut x1, mut y1, mut x2, mut y2] = [Carrier::new(); 4];
-    let mut scaler = lifts.scaler::<V, SECONDS>();
+    let [mut first, mut second] = [Carrier::new(); 2];
+    let mut scaler = lifts.scaler::<V, FIRSTS>();
     // SAFETY: passed on from the caller.
     unsafe {
-        let (a, b) = (sources::<V>(operands, 0, 1), sources::<V>(operands, 1, 1));
-        each_limb!(lift in lifts.of_terms::<RING>(), (a, b) from V => {
-            let (a, b) = (a.opaque(), b.opaque());
-            let (lifted_a, lifted_b) = (a.add(lift), b.add(lift));
-            let x = x1.next(lifted_a);
+        let a = sources::<V>(operands, 0, 1);
+        each_limb!(lift in lifts.single, (a) from V => {
+            let a = a.opaque();
+            let lifted = a.add(lift);
             if RING == GOLDEN {
-                let (a, b) = (lifted_a.sub(a.swap()), lifted_b.sub(b.swap()));
-                put(&mut to, [x, y1.next(lifted_b), x2.next(a), y2.next(b)]);
+                let difference = first.next(lifted.add(lift).sub(a.swap()));
+                let sum = second.next(lifted.add(difference.limb()));
+                put(&mut to, [sum.firsts(difference), difference.seconds(sum)]);
             } else {
-                let b = y2.next(lifted_b);
-                let first = match RING {
-                    COMPLEX => b.firsts(b),
-                    _ => y1.next(scaler.add_next(lifted_b.firsts(lifted_b), b)),
-                };
-                let turned = x2.next(lifted_a.sub_in::<SECONDS>(lift, a)).swap();
-                put(&mut to, [x, first, turned, b.seconds(b)]);
+                let (digit, mut turned) = (first.next(lifted), lifted.sub_in::<SECONDS>(lift, a));
+                if RING == RECIPROCAL {
+                    turned = scaler.add_next(turned, digit.swap());
+                }
+                put(&mut to, [digit, second.next(turned).swap()]);
             }
         });
     }
 }
 
-/// The same for two products, as x and y: the first term in the low half and the second in the high one.
+/// The same for two products: the first multiple in the low half and the second in the high one.
 #[inline(always)]
 pub(super) unsafe fn split_terms<V: Wide, const RING: u8>(
     mut to: *mut u64,
     operands: Operands,
     lifts: &Lifts,
 ) {
-    let [mut x, mut y, mut digits] = [Carrier::new(); 3];
-    let mut scaler = lifts.scaler::<V, { SECONDS & !HIGH_HALF }>();
+    let [mut first, mut second] = [Carrier::new(); 2];
+    let mut scaler = lifts.scaler::<V, { SECONDS & HIGH_HALF }>();
     // SAFETY: passed on from the caller.
     unsafe {
-        let (a, b) = (sources::<V::Half>(operands, 0, 1), sources::<V::Half>(operands, 1, 1));
-        each_limb!(lift in lifts.of_terms::<RING>(), (a, b) from V::Half => {
-            if RING == GOLDEN {
-                let (a, b) = (V::join(a, a).opaque(), V::join(b, b).opaque());
-                let (lifted_a, lifted_b) = (a.add(lift), b.add(lift));
-                let a = lifted_a.sub_in::<HIGH_HALF>(lifted_a, a.swap());
-                let b = lifted_b.sub_in::<HIGH_HALF>(lifted_b, b.swap());
-                put(&mut to, [x.next(a), y.next(b)]);
+        let a = sources::<V::Half>(operands, 0, 1);
+        each_limb!(lift in lifts.single, (a) from V::Half => {
+            let terms = if RING == GOLDEN {
+                let own = V::join(a.firsts(a), a.seconds(a)).opaque().add(lift);
+                let other = V::join(a.seconds(a), a.firsts(a)).opaque();
+                let difference = first.next(own.add(lift).sub(other));
+                difference.limb().add_in::<{ FIRSTS ^ HIGH_HALF }>(own)
             } else {
-                let a = V::join(a, a.swap()).opaque();
-                let a = lift.add(a).sub_in::<{ FIRSTS & HIGH_HALF }>(lift, a);
-                let mut terms = V::join(b.firsts(b), b.seconds(b)).opaque().add(lift);
-                if RING == RECIPROCAL {
-                    terms = scaler.add_next(terms, digits.next(terms.highs(terms)));
+                let both = V::join(a, a.swap()).opaque();
+                let terms = lift.add(both).sub_in::<{ FIRSTS & HIGH_HALF }>(lift, both);
+                match RING {
+                    COMPLEX => terms,
+                    _ => scaler.add_next(terms, first.next(terms.lows(terms))),
                 }
-                put(&mut to, [x.next(a), y.next(terms)]);
-            }
+            };
+            put(&mut to, [second.next(terms)]);
         });
     }
 }
 
-/// x and y for a square in the basis (1, x): (a0 - a1, a1) and (a0 + a1, 2·a0 + t·a1).
+/// The other factor of a square in the basis (1, x): (a0 + a1, 2·a0 + t·a1).
 #[inline(always)]
 pub(super) unsafe fn square_terms<V: Lanes, const RING: u8>(
     mut to: *mut u64,
     operands: Operands,
     lifts: &Lifts,
 ) {
-    let ([mut x, mut y], mut scaler) = ([Carrier::new(); 2], lifts.scaler::<V, SECONDS>());
+    let ([mut digits, mut y], mut scaler) = ([Carrier::new(); 2], lifts.scaler::<V, SECONDS>());
     // SAFETY: passed on from the caller.
     unsafe {
         let a = sources::<V>(operands, 0, 1);
         each_limb!(lift in lifts.double, (a) from V => {
             let a = a.opaque();
-            let (lifted, swapped) = (a.add(lift), a.swap());
-            let sums = lifted.firsts(lifted).add(swapped);
-            let digit = x.next(lifted.sub_in::<FIRSTS>(lifted, swapped));
-            let sums = if RING == RECIPROCAL { scaler.add_next(sums, digit) } else { sums };
-            put(&mut to, [digit, y.next(sums)]);
+            let lifted = a.add(lift);
+            let mut sums = lifted.firsts(lifted).add(a.swap());
+            if RING == RECIPROCAL {
+                sums = scaler.add_next(sums, digits.next(lifted));
+            }
+            put(&mut to, [y.next(sums)]);
         });
     }
 }
 
-/// The same for two squares, where each half takes every other row. So x has each digit after the one
+/// Both factors of two squares, where each half takes every other row. So x has each digit after the one
 /// before it, and y each limb before the one before it, for one limb more.
 #[inline(always)]
 pub(super) unsafe fn split_square_terms<V: Wide, const RING: u8>(

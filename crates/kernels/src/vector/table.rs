@@ -5,7 +5,7 @@ use super::spread::{Operands, Spread};
 use crate::{Backend, Ring};
 
 type Linear = unsafe fn(*mut u64, *const u64, *const u64, u32) -> u32;
-type Rows = unsafe fn(*mut u64, Operands, Spread, &Modulus);
+type Rows = unsafe fn(*mut u64, Operands, Spread, &Modulus, bool);
 type Lone = unsafe fn(*mut u64, *const u64, *const u64, &Modulus);
 
 /// A kernel of `products`, and the function that gives it its factors.
@@ -27,9 +27,9 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// `None` unless the CPU runs `backend`, and it is a vector one.
-    pub fn new(backend: Backend, ring: Ring, limbs: usize) -> Option<Self> {
-        for_backend!(backend, table).map(|table| table((ring, limbs)))
+    /// `None` unless the CPU runs `backend`, and it is a vector one. `narrow` is as in `Choice`.
+    pub fn new(backend: Backend, ring: Ring, limbs: usize, narrow: bool) -> Option<Self> {
+        for_backend!(backend, table).map(|table| table((ring, limbs, narrow)))
     }
 }
 
@@ -45,12 +45,14 @@ macro_rules! compile {
             type Full = $wide;
             type Half = <$wide as Wide>::Half;
 
-            pub(super) fn table((ring, n): (Ring, usize)) -> Table {
+            pub(super) fn table((ring, n, narrow): (Ring, usize, bool)) -> Table {
                 let [mul, sqr] = match ring {
                     Ring::Fp => in_fp(n),
-                    Ring::Complex => [products::<COMPLEX>(n), squares::<COMPLEX>(n)],
-                    Ring::Golden => [products::<GOLDEN>(n); 2],
-                    Ring::Reciprocal(_) => [products::<RECIPROCAL>(n), squares::<RECIPROCAL>(n)],
+                    Ring::Complex => [products::<COMPLEX>(n, narrow), squares::<COMPLEX>(n, narrow)],
+                    Ring::Golden => [products::<GOLDEN>(n, narrow); 2],
+                    Ring::Reciprocal(_) => {
+                        [products::<RECIPROCAL>(n, narrow), squares::<RECIPROCAL>(n, narrow)]
+                    }
                 };
                 let lines = (ring.degree() * n).div_ceil(8);
                 Table {
@@ -67,8 +69,8 @@ macro_rules! compile {
 
             fn in_fp(n: usize) -> [[Group; 2]; 2] {
                 let mul: [Group; 2] = [
-                    (by_width!(n, sum, [Half, 1, true]), factors::<Half, false>),
-                    (by_width!(n, sum, [Full, 1, true]), factors::<Full, false>),
+                    (by_width!(n, product, [Half]), factors::<Half, false>),
+                    (by_width!(n, product, [Full]), factors::<Full, false>),
                 ];
                 if n > MAX_SQUARE_LIMBS {
                     return [mul; 2];
@@ -80,18 +82,22 @@ macro_rules! compile {
                 [mul, sqr]
             }
 
-            fn products<const RING: u8>(n: usize) -> [Group; 2] {
-                [
-                    (by_width!(n, split, [Full, false]), split_terms::<Full, RING>),
-                    (by_width!(n, sum, [Full, 2, false]), terms::<Full, RING>),
-                ]
+            fn products<const RING: u8>(n: usize, narrow: bool) -> [Group; 2] {
+                let pair: Group = match narrow {
+                    true => (by_narrow_width!(n, coordinates, [Half, false]), terms::<Half, RING>),
+                    false => (by_width!(n, split, [Full, false]), split_terms::<Full, RING>),
+                };
+                [pair, (by_width!(n, coordinates, [Full, false]), terms::<Full, RING>)]
             }
 
-            fn squares<const RING: u8>(n: usize) -> [Group; 2] {
-                [
-                    (by_width!(n, split, [Full, true]), split_square_terms::<Full, RING>),
-                    (by_width!(n, sum, [Full, 1, false]), square_terms::<Full, RING>),
-                ]
+            fn squares<const RING: u8>(n: usize, narrow: bool) -> [Group; 2] {
+                let pair: Group = match narrow {
+                    true => {
+                        (by_narrow_width!(n, coordinates, [Half, true]), square_terms::<Half, RING>)
+                    }
+                    false => (by_width!(n, split, [Full, true]), split_square_terms::<Full, RING>),
+                };
+                [pair, (by_width!(n, coordinates, [Full, true]), square_terms::<Full, RING>)]
             }
 
             entry!([$($features)?] combine
@@ -105,14 +111,17 @@ macro_rules! compile {
             entry!([$($features)?] one [V: Wide, const LINES: usize]
                 (out: *mut u64, a: *const u64, b: *const u64, m: &Modulus)
                 = lone::product::<V, LINES>);
-            entry!([$($features)?] sum [V: Lanes, const N: usize, const TERMS: usize, const IS_FP: bool]
-                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
-                = products::sum::<V, N, TERMS, IS_FP>);
+            entry!([$($features)?] coordinates [V: Lanes, const N: usize, const SQUARE: bool]
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus, mix: bool)
+                = products::coordinates::<V, N, SQUARE>);
             entry!([$($features)?] split [V: Wide, const N: usize, const SQUARE: bool]
-                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus, mix: bool)
                 = products::split::<V, N, SQUARE>);
+            entry!([$($features)?] product [V: Lanes, const N: usize]
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus, mix: bool)
+                = products::product::<V, N>);
             entry!([$($features)?] square [V: Lanes, const N: usize]
-                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus)
+                (out: *mut u64, operands: Operands, spread: Spread, m: &Modulus, mix: bool)
                 = products::square::<V, N>);
             entry!([$($features)?] factors [V: Lanes, const SQUARE: bool]
                 (to: *mut u64, operands: Operands, lifts: &Lifts) = spread::factors::<V, SQUARE>);

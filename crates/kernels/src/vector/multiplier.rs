@@ -1,0 +1,61 @@
+//! The factor that gives the rows of an Fp2 product their digits, which is the same in every ring.
+//!
+//! It is lifted and carried between the rows. That needs no store, and runs on the units that the
+//! multiply-adds leave idle. As in `rows`, nothing here uses a closure.
+
+use super::lanes::{FIRSTS, Lanes, Wide};
+use super::rows::Carrier;
+use super::spread::{Lifts, Operands, sources};
+
+/// The second operands b of a group. Each method that gives digits has this safety contract: b has
+/// those limbs, and the ones before them have been taken in turn. It reads two limbs even for one row,
+/// which an element's padding to whole lines allows from an even limb on.
+pub(super) struct Multiplier<V, const SQUARE: bool> {
+    sources: [*const u64; 4],
+    lift: *const u64,
+    carrier: Carrier<V>,
+}
+
+impl<V: Lanes, const SQUARE: bool> Multiplier<V, SQUARE> {
+    /// # Safety
+    /// `operands` has a product for each block of `G`, the lanes that gather them.
+    #[inline(always)]
+    pub unsafe fn new<G: Lanes>(operands: Operands, lifts: &Lifts) -> Self {
+        // SAFETY: passed on from the caller.
+        let sources = unsafe { sources::<G>(operands, 1, 1) };
+        let lift = if SQUARE { &lifts.double } else { &lifts.single };
+        Self { sources, lift: lift.as_ptr(), carrier: Carrier::new() }
+    }
+
+    /// Digits from limb `row` on: (b0, b1) in each block, or for a square (b0 - b1, b1).
+    #[inline(always)]
+    pub unsafe fn blocks<const ROWS: usize>(&mut self, row: usize) -> [V; ROWS] {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (limbs, mut digits) = (V::gather(self.sources, 2 * row), [V::splat(0); ROWS]);
+            for (i, digit) in digits.iter_mut().enumerate() {
+                let b = limbs[i].opaque();
+                let sum = b.add(V::splat(*self.lift.add(row + i)));
+                let sum = if SQUARE { sum.sub_in::<FIRSTS>(sum, b.swap()) } else { sum };
+                *digit = self.carrier.next(sum);
+            }
+            digits
+        }
+    }
+}
+
+impl<V: Wide> Multiplier<V, false> {
+    /// Likewise for two operands: b0 in the low half, and b1 in the high one.
+    #[inline(always)]
+    pub unsafe fn halves<const ROWS: usize>(&mut self, row: usize) -> [V; ROWS] {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (limbs, mut digits) = (V::Half::gather(self.sources, 2 * row), [V::splat(0); ROWS]);
+            for (i, digit) in digits.iter_mut().enumerate() {
+                let b = V::join(limbs[i].firsts(limbs[i]), limbs[i].seconds(limbs[i])).opaque();
+                *digit = self.carrier.next(b.add(V::splat(*self.lift.add(row + i))));
+            }
+            digits
+        }
+    }
+}
