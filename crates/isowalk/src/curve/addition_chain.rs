@@ -57,7 +57,7 @@ impl AdditionChain {
         // Each multiple is its points and their Hadamard maps. The first may be swapped in place.
         let with_mixed = |points| [points, w.hadamards(points)];
         let mut a = with_mixed(w.var(points).get());
-        let mut b = with_mixed(doubles(w, model, constants, a[1]));
+        let mut b = with_mixed(doubles(w, model, [constants; K], a[1]));
         let mut c = sums(w, model, a[1], b[1], a[0]);
         let mut ended = None;
         for step in 0..chain.most(|chain| chain.steps) {

@@ -12,11 +12,28 @@ use crate::interrupt::checkpoint;
 impl Curve {
     /// [2^times]P, for any P.
     pub fn double(self, w: &Workspace, point: Pair, times: usize) -> Pair {
-        if let Some(constant) = self.affine_constant() {
-            return w.repeat(point, times, |point| double_affine(w, self.model, constant, point));
+        Self::double_each([self], w, [point], times)[0]
+    }
+
+    /// The same for a point on each of up to four curves of one model, side by side.
+    #[inline(always)]
+    pub fn double_each<const K: usize>(
+        curves: [Self; K],
+        w: &Workspace,
+        points: [Pair; K],
+        times: usize,
+    ) -> [Pair; K] {
+        let (model, constants) = (curves[0].model, curves.map(|curve| curve.doubling_form(w)));
+        if curves.iter().all(|curve| curve.affine_constant().is_some()) {
+            let constants = constants.map(|pair| pair.x);
+            return w.repeat(points, times, |points| doubles_affine(w, model, constants, points));
         }
-        let constants = self.doubling_form(w);
-        w.repeat(point, times, |point| double(w, self.model, constants, w.hadamard(point)))
+        let Some(before) = times.checked_sub(1) else { return points };
+        let mixed = w.repeat(w.hadamards(points), before, |mixed| {
+            let [outer, scaled] = doubling_factors(w, model, constants, mixed);
+            w.mul_mixed(outer, scaled)
+        });
+        doubles(w, model, constants, mixed)
     }
 
     /// [prime^times]P for a public prime. If that is odd, P must keep an order above 2.
@@ -65,22 +82,34 @@ impl Curve {
 /// 2P from (X + Z, X - Z) and the doubling form. Valid for every P. 4M + 2S.
 #[inline]
 pub fn double(w: &Workspace, model: Model, constants: Pair, mixed: Pair) -> Pair {
-    doubles(w, model, constants, [mixed])[0]
+    doubles(w, model, [constants], [mixed])[0]
 }
 
 /// From ((X + Z)^2, (X - Z)^2) and the ladder constant: the squares' product, their difference 4XZ,
 /// and X^2 + A·XZ + Z^2. 2M.
 #[inline(always)]
-fn affine_factors(w: &Workspace, model: Model, constant: Fe, squares: Pair) -> [Fe; 3] {
-    let four_xz = w.sub(squares.x, squares.z);
-    let [product, scaled] = w.mul([squares.x, constant], [squares.z, four_xz]);
-    [product, four_xz, w.add(doubling_roles(model, squares).z, scaled)]
+fn affine_factors<const K: usize>(
+    w: &Workspace,
+    model: Model,
+    constants: [Fe; K],
+    squares: [Pair; K],
+) -> [[Fe; K]; 3] {
+    let [sums, differences] = [squares.map(|pair| pair.x), squares.map(|pair| pair.z)];
+    let four_xz = w.sub(sums, differences);
+    let [products, scaled] = w.mul([sums, constants], [differences, four_xz]);
+    [products, four_xz, w.add(squares.map(|pair| doubling_roles(model, pair).z), scaled)]
 }
 
 /// 2P from the ladder constant. Valid for every P. 3M + 2S.
-fn double_affine(w: &Workspace, model: Model, constant: Fe, point: Pair) -> Pair {
-    let [x, four_xz, quadratic] = affine_factors(w, model, constant, w.sqr(w.hadamard(point)));
-    model.orient(Pair::new(x, w.mul(four_xz, quadratic)))
+fn doubles_affine<const K: usize>(
+    w: &Workspace,
+    model: Model,
+    constants: [Fe; K],
+    points: [Pair; K],
+) -> [Pair; K] {
+    let [x, four_xz, quadratic] = affine_factors(w, model, constants, w.sqr(w.hadamards(points)));
+    let z = w.mul(four_xz, quadratic);
+    model.orient_all(std::array::from_fn(|i| Pair::new(x[i], z[i])))
 }
 
 /// 3P likewise. With q for that quadratic, it is (X·(u + v)^2 : Z·(u - v)^2) for
@@ -88,7 +117,8 @@ fn double_affine(w: &Workspace, model: Model, constant: Fe, point: Pair) -> Pair
 fn triple_affine(w: &Workspace, model: Model, constant: Fe, point: Pair) -> Pair {
     let mixed = w.hadamard(point);
     let [sum, difference, four_xx] = w.sqr([mixed.x, mixed.z, w.twice(point.x)]);
-    let [product, _, quadratic] = affine_factors(w, model, constant, Pair::new(sum, difference));
+    let [[product], _, [quadratic]] =
+        affine_factors(w, model, [constant], [Pair::new(sum, difference)]);
     let both = w.add(sum, difference);
     let [even, v] = w.mul([both, w.sub(four_xx, both)], [quadratic; 2]);
     w.mul(point, w.sqr(w.hadamard(Pair::new(w.sub(product, even), v))))
@@ -99,9 +129,21 @@ fn triple_affine(w: &Workspace, model: Model, constant: Fe, point: Pair) -> Pair
 pub(super) fn doubles<const K: usize>(
     w: &Workspace,
     model: Model,
-    constants: Pair,
+    constants: [Pair; K],
     mixed: [Pair; K],
 ) -> [Pair; K] {
+    let [outer, scaled] = doubling_factors(w, model, constants, mixed);
+    w.mul(outer, scaled)
+}
+
+/// The factors of their last products. 2M + 2S each.
+#[inline(always)]
+fn doubling_factors<const K: usize>(
+    w: &Workspace,
+    model: Model,
+    constants: [Pair; K],
+    mixed: [Pair; K],
+) -> [[Pair; K]; 2] {
     let squares = w.sqr(mixed);
     let (mut inner, mut outer) = (squares, squares);
     for i in 0..K {
@@ -109,11 +151,11 @@ pub(super) fn doubles<const K: usize>(
             (w.sub(squares[i].x, squares[i].z), doubling_roles(model, squares[i]));
         (inner[i], outer[i]) = (Pair::new(four_xz, scaled), Pair::new(other, four_xz));
     }
-    let mut scaled = w.mul([constants; K], inner);
+    let mut scaled = w.mul(constants, inner);
     for pair in &mut scaled {
         *pair = Pair::new(pair.z, w.add(pair.x, pair.z));
     }
-    model.orient_all(w.mul(outer, scaled))
+    [model.orient_all(outer), model.orient_all(scaled)]
 }
 
 /// Of (X + Z)^2 and (X - Z)^2, the one that a doubling adds to its constant times 4XZ comes second.
@@ -138,10 +180,11 @@ pub(super) fn sums<const K: usize>(
     q_mixed: [Pair; K],
     differences: [Pair; K],
 ) -> [Pair; K] {
-    sums_from_crossed(w, model, w.mul(p_mixed, q_mixed.map(Pair::swapped)), differences)
+    sums_from_crossed(w, model, w.mul_mixed(p_mixed, q_mixed.map(Pair::swapped)), differences)
 }
 
-/// The rest of each, from any multiple of ((X + Z)(X' - Z'), (X - Z)(X' + Z')). 2M + 2S.
+/// The rest of each, from the Hadamard map of any multiple of ((X + Z)(X' - Z'), (X - Z)(X' + Z')).
+/// 2M + 2S.
 #[inline(always)]
 pub(super) fn sums_from_crossed<const K: usize>(
     w: &Workspace,
@@ -149,7 +192,7 @@ pub(super) fn sums_from_crossed<const K: usize>(
     crossed: [Pair; K],
     differences: [Pair; K],
 ) -> [Pair; K] {
-    let squares = w.sqr(w.hadamards(crossed));
+    let squares = w.sqr(crossed);
     w.mul(model.orient_all(squares), differences.map(Pair::swapped))
 }
 

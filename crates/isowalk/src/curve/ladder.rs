@@ -184,7 +184,7 @@ impl FixedBase {
                     true => Pair::new(mixed.z, w.small(0)),
                     false => Pair::new(w.mul(self.ratios.get(w, i), mixed.z), mixed.x),
                 };
-                sums_from_crossed(w, model, [crossed], [stays])[0]
+                sums_from_crossed(w, model, [w.hadamard(crossed)], [stays])[0]
             });
         }
         rungs.finish(w)

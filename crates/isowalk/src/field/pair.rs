@@ -60,6 +60,15 @@ impl Workspace<'_> {
         pairs
     }
 
+    /// The Hadamard map of each product.
+    #[inline(always)]
+    pub fn mul_mixed<const K: usize>(&self, a: [Pair; K], b: [Pair; K]) -> [Pair; K] {
+        match self.try_mul_mixed(a, b) {
+            Some(mixed) => mixed,
+            None => self.hadamards(self.mul(a, b)),
+        }
+    }
+
     /// (x : 1).
     pub fn projective(&self, x: Fe) -> Pair {
         Pair::new(x, self.small(1))

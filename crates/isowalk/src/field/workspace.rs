@@ -6,7 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use isowalk_kernels::{Engine, Lines, Shape, Slot, limbs};
+use isowalk_kernels::{Engine, Lines, Mixing, Shape, Slot, limbs};
 use num_bigint::BigUint;
 use zeroize::Zeroizing;
 
@@ -76,6 +76,7 @@ pub struct Parcel {
 pub struct Workspace<'f> {
     field: &'f Field,
     engine: &'f dyn Engine,
+    mixing: Option<&'f dyn Mixing>,
     shape: Shape,
     /// Whether no bound can pass the limits on factors.
     admits_all_factors: bool,
@@ -91,6 +92,7 @@ impl<'f> Workspace<'f> {
         Self {
             field,
             engine: &*field.0.engine,
+            mixing: field.0.engine.mixing(),
             shape,
             admits_all_factors,
             memory,
@@ -299,15 +301,31 @@ impl<'f> Workspace<'f> {
     /// The products of corresponding handles, in one call of the engine. `T` has at most eight.
     #[inline(always)]
     pub fn mul<T: Handles>(&self, a: T, b: T) -> T {
+        self.mul_by(a, b, |memory, out, factors| self.engine.mul_many(memory, out, factors))
+    }
+
+    /// The same, with the sum and difference in place of each two results, if the engine has that
+    /// in one call.
+    #[inline(always)]
+    pub(super) fn try_mul_mixed<T: Handles>(&self, a: T, b: T) -> Option<T> {
+        let mixing = self.mixing.filter(|_| size_of::<T>() <= 4 * size_of::<Fe>())?;
+        Some(self.mul_by(a, b, |memory, out, factors| mixing.mul_mixed(memory, out, factors)))
+    }
+
+    #[inline(always)]
+    fn mul_by<T: Handles>(
+        &self,
+        a: T,
+        b: T,
+        multiply: impl FnOnce(&mut [u64], usize, &[[Slot; 2]]) -> u32,
+    ) -> T {
         let (mut factors, mut count) = ([[Slot::new(0, 0); 2]; 8], 0);
         a.zip(b, &mut |a, b| {
             factors[count] = self.factors(a, b);
             count += 1;
             a
         });
-        self.results(
-            self.push(count, |memory, out| self.engine.mul_many(memory, out, &factors[..count])),
-        )
+        self.results(self.push(count, |memory, out| multiply(memory, out, &factors[..count])))
     }
 
     /// The squares of at most eight handles, in one call of the engine.

@@ -83,6 +83,10 @@ impl Chain {
         &self.steps
     }
 
+    pub fn is_for_one_thread(&self) -> bool {
+        self.threads.count == 1
+    }
+
     /// The steps whose formulas depend on the design: the odd degrees above 3.
     pub fn odd_steps(&self) -> impl Iterator<Item = (u32, Grid)> {
         let steps = self.steps.iter().zip(&self.costs).filter(|(step, _)| step.0 > 4);
@@ -170,6 +174,48 @@ impl Chain {
         }
         (curve.get(), std::array::from_fn(|i| carried[i].get()))
     }
+
+    /// Two walks in step on one thread, of which the first maps `points`. A doubling is three pairs of
+    /// products that wait for each other, so it takes two walks to fill a vector's lanes.
+    pub fn walk_both<const K: usize>(
+        &self,
+        w: &Workspace,
+        curves: [Curve; 2],
+        generators: [&[Pair]; 2],
+        points: [Pair; K],
+    ) -> ([Curve; 2], [Pair; K]) {
+        let mut curves = curves.map(|curve| w.var(curve));
+        // As in `walk`, with `height` multiples above each walk's points.
+        let mut carried = [(&points[..], generators[0]), (&[], generators[1])].map(|(a, b)| {
+            Vec::from_iter(a.iter().chain(b.iter().rev()).map(|&point| w.var(point)))
+        });
+        let (below, mut height) = ([K, 0], self.generators);
+        for (i, &step) in self.steps.iter().enumerate() {
+            checkpoint();
+            for range in self.descent(i) {
+                if carried[1].len() == height {
+                    carried.iter_mut().for_each(|carried| carried.push(w.reserve()));
+                }
+                w.scope(|| {
+                    let tops = [0, 1].map(|j| carried[j][below[j] + height - 1].get());
+                    let curves = curves.each_ref().map(Var::get);
+                    let multiples = multiply_both(w, curves, tops, &self.steps[range.clone()]);
+                    (0..2).for_each(|j| w.set(&mut carried[j][below[j] + height], multiples[j]));
+                });
+                height += 1;
+            }
+            height -= 1;
+            for ((curve, carried), below) in curves.iter_mut().zip(&mut carried).zip(below) {
+                let (mapped, kernel) = carried.split_at_mut(below + height);
+                w.update(curve, |curve| {
+                    let formula = (step, self.costs[i].grid);
+                    let (isogeny, kept) = Isogeny::new(w, formula, curve, kernel[0].get());
+                    isogeny.finish(w, curve, kept, mapped)
+                });
+            }
+        }
+        (curves.each_ref().map(Var::get), std::array::from_fn(|i| carried[0][i].get()))
+    }
 }
 
 /// Appends the descents of so many more steps, from their strategy.
@@ -225,5 +271,18 @@ pub fn multiply(w: &Workspace, curve: Curve, point: Pair, steps: &[Step]) -> Pai
     steps.chunk_by(Step::eq).rfold(point, |point, run| {
         let (prime, exponent) = run[0].prime_power();
         curve.multiply_by_prime(w, point, prime, exponent * run.len())
+    })
+}
+
+/// The same for a point on each of two curves, with their doublings side by side.
+fn multiply_both(
+    w: &Workspace,
+    curves: [Curve; 2],
+    points: [Pair; 2],
+    steps: &[Step],
+) -> [Pair; 2] {
+    steps.chunk_by(Step::eq).rfold(points, |points, run| match run[0].prime_power() {
+        (2, exponent) => Curve::double_each(curves, w, points, exponent * run.len()),
+        _ => [0, 1].map(|i| multiply(w, curves[i], points[i], run)),
     })
 }

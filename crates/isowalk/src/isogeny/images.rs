@@ -40,7 +40,7 @@ impl Kernel {
     /// reciprocal. 2M.
     #[inline(always)]
     fn cross<const K: usize>(self, w: &Workspace, mixed: [Pair; K]) -> [Pair; K] {
-        self.model.orient_all(w.hadamards(w.mul(mixed.map(Pair::swapped), [self.mixed; K])))
+        self.model.orient_all(w.mul_mixed(mixed.map(Pair::swapped), [self.mixed; K]))
     }
 }
 
@@ -74,7 +74,7 @@ pub struct Four {
 impl Formula<Pair> for Four {
     fn apply<const K: usize>(&self, w: &Workspace, points: [Pair; K]) -> [Pair; K] {
         let v = w.sqr(self.kernel.cross(w, w.hadamards(points)));
-        let last = w.hadamards(w.mul(w.hadamards(v), [self.mixed_squares.swapped(); K]));
+        let last = w.mul_mixed(w.hadamards(v), [self.mixed_squares.swapped(); K]);
         w.mul(v, self.kernel.model.orient_all(last))
     }
 }

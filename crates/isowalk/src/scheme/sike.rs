@@ -251,8 +251,8 @@ impl Sike {
         let scalars = items.iter().map(|(message, public)| self.ephemeral_scalar(message, public));
         let scalars = Vec::from_iter(scalars);
         let scalars = slices(&scalars, |scalar| scalar);
-        let js = walks.shared_js(Party::Alice, &scalars, &slices(items, |(_, public)| public));
-        let images = walks.images(Party::Alice, &scalars);
+        let publics = slices(items, |(_, public)| public);
+        let [images, js] = walks.images_and_js(Party::Alice, &scalars, &publics);
         let seal = |i: usize| {
             let message = &items[i].0;
             let mut ciphertext = [&images[i][..], &self.mask(message, &js[i])].concat();

@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::action::GroupAction;
 use super::batch::{Batched, Group};
+use super::plan::field_of;
 use super::sidh::Sidh;
 use super::validate;
+use super::walks::Walks;
 use crate::curve::{Curve, FixedBase, basis_in_model, three_point_ladder};
 use crate::field::counting::Counter;
 use crate::field::{Crew, Mask, Pair, Workspace};
@@ -35,6 +37,42 @@ fn each_variant_runs_its_own_ladders() {
     // generation, and in derivation each needs one.
     assert_eq!((crt[0], crt[1]), (parallel[0], naive[1]));
     assert!(crt[0][0] < naive[0][0] && parallel[1][0] > naive[1][0]);
+}
+
+/// A lone 2-isogeny, odd degrees and several generators, against single calls on scalar arithmetic.
+#[test]
+fn two_walks_in_step_give_what_each_gives_alone() {
+    let vectors = Vec::from_iter(Backend::testable().into_iter().filter(|b| !b.is_scalar()));
+    let presets = [
+        ("toy-sidh-431", Variant::Naive),
+        ("toy-esidh-691199", Variant::Naive),
+        ("toy-esidh-691199", Variant::Parallel),
+        ("toy-esidh-691199", Variant::Crt),
+    ];
+    let lone = Params::from_expression("2^11*3^6*5^2*7-1").unwrap();
+    let cases = presets.map(|(name, variant)| (Params::preset(name).unwrap(), variant));
+    for (params, variant) in cases.into_iter().chain([(lone, Variant::Naive)]) {
+        let alone = Sidh::new(&params, &Design::default().with_backend(Backend::Portable)).unwrap();
+        let rng = &mut SeededRng::new(b"in step", "");
+        for (&backend, &model) in
+            vectors.iter().flat_map(|b| Model::ALL.iter().map(move |m| (b, m)))
+        {
+            let design =
+                Design::default().with_backend(backend).with_model(model).with_variant(variant);
+            let field = field_of(&params, &design).unwrap();
+            let walks = Walks::new(field, &params, &design, Threads::ONE).unwrap();
+            // The third walk of a party has a table.
+            for party in Party::BOTH.repeat(3) {
+                let [own, peer] = [party, party.other()].map(|p| alone.keygen(p, rng).unwrap());
+                let shared = alone.derive(&own.secret, &peer.public).unwrap();
+                let [images, js] =
+                    walks.images_and_js(party, &[own.secret.as_bytes()], &[peer.public.as_bytes()]);
+                let label = format!("{} {backend} {model} {variant} {party:?}", params.name());
+                assert_eq!(images[0][..], *own.public.as_bytes(), "{label}");
+                assert_eq!(js[0][..], *shared.as_bytes(), "{label}");
+            }
+        }
+    }
 }
 
 #[test]

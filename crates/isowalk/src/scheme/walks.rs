@@ -8,7 +8,7 @@ use super::kernel::Ladders;
 use super::plan::Plan;
 use crate::Result;
 use crate::curve::{Curve, affine_basis, basis_in_model, ladder_constant};
-use crate::field::{Element, Fe, Field, Pair, Team, Workspace};
+use crate::field::{Crew, Element, Fe, Field, Pair, Team, Workspace};
 use crate::isogeny::Threads;
 use crate::params::{Design, Params, Party};
 
@@ -45,20 +45,32 @@ impl Walks {
         Ok(Self { field: field.clone(), plan, team, start, sides })
     }
 
-    /// The walk of key generation, for `phase` 0, or of derivation, from the curve with this ladder
-    /// constant and the party's own basis on it.
+    /// The curve and the kernel of key generation, for `phase` 0, or of derivation, from that curve's
+    /// ladder constant and the party's own basis on it.
+    fn kernel(
+        &self,
+        (w, crew): (&Workspace, &mut Crew),
+        (party, phase): (Party, usize),
+        (constant, basis): (Fe, [Pair; 3]),
+        scalars: &[&[u8]],
+    ) -> (Curve, Vec<Pair>) {
+        assert_eq!(scalars.len(), w.instances());
+        let ladders = &self.sides[party as usize].ladders[phase];
+        let generators = ladders.generators((w, crew), constant, basis, scalars);
+        (Curve::from_ladder_constant(w, self.plan.model, constant), generators)
+    }
+
+    /// The walk from that kernel.
     fn walk<const K: usize>(
         &self,
         w: &Workspace,
         (party, phase): (Party, usize),
-        (constant, basis): (Fe, [Pair; 3]),
+        start: (Fe, [Pair; 3]),
         scalars: &[&[u8]],
         points: [Pair; K],
     ) -> (Curve, [Pair; K]) {
-        assert_eq!(scalars.len(), w.instances());
-        let (crew, ladders) = (&mut self.team.crew(), &self.sides[party as usize].ladders[phase]);
-        let generators = ladders.generators((w, crew), constant, basis, scalars);
-        let curve = Curve::from_ladder_constant(w, self.plan.model, constant);
+        let crew = &mut self.team.crew();
+        let (curve, generators) = self.kernel((w, crew), (party, phase), start, scalars);
         self.plan.routes[party as usize][phase].chain.walk((w, crew), curve, &generators, points)
     }
 
@@ -69,22 +81,52 @@ impl Walks {
 
     /// The encoded images of the other party's basis.
     pub fn images(&self, party: Party, scalars: &[&[u8]]) -> Vec<Bytes> {
-        let (w, model) = (Workspace::new(&self.field), self.plan.model);
-        let basis = |party: Party| {
-            let basis = self.sides[party as usize].basis.each_ref();
-            basis.map(|x| model.orient(w.projective(w.load(x))))
-        };
-        let start = (w.load(&self.start), basis(party));
-        let (_, images) = self.walk(&w, (party, 0), start, scalars, basis(party.other()));
-        w.encode_each(&affine_basis(&w, images.map(|image| model.orient(image))))
+        let w = &Workspace::new(&self.field);
+        let (start, points) = (self.own_start(w, party), self.basis(w, party.other()));
+        self.encode_images(w, self.walk(w, (party, 0), start, scalars, points).1)
     }
 
     /// The encoded shared j-invariants. A key that is not valid gives a meaningless one.
     pub fn shared_js(&self, party: Party, scalars: &[&[u8]], peers: &[&[u8]]) -> Vec<Bytes> {
-        let w = Workspace::new(&self.field);
-        let basis = [0, 1, 2].map(|i| w.decode_each(peers, i).0);
-        let start = basis_in_model(&w, self.plan.model, basis);
-        let (curve, []) = self.walk(&w, (party, 1), start, scalars, []);
-        w.encode_each(&[curve.j_invariant(&w)])
+        let w = &Workspace::new(&self.field);
+        let (curve, []) = self.walk(w, (party, 1), self.peer_start(w, peers), scalars, []);
+        w.encode_each(&[curve.j_invariant(w)])
+    }
+
+    /// Both of those, in step if one thread takes one chain twice and has lanes to spare.
+    pub fn images_and_js(
+        &self,
+        party: Party,
+        scalars: &[&[u8]],
+        peers: &[&[u8]],
+    ) -> [Vec<Bytes>; 2] {
+        let [chain, other] = self.plan.routes[party as usize].each_ref().map(|route| &route.chain);
+        if self.field.shape().width < 4 || !chain.is_for_one_thread() || !Arc::ptr_eq(chain, other)
+        {
+            return [self.images(party, scalars), self.shared_js(party, scalars, peers)];
+        }
+        let (w, crew) = (&Workspace::new(&self.field), &mut Crew::default());
+        let (start, own) = self.kernel((w, crew), (party, 0), self.own_start(w, party), scalars);
+        let (peer, shared) = self.kernel((w, crew), (party, 1), self.peer_start(w, peers), scalars);
+        let ([_, curve], images) =
+            chain.walk_both(w, [start, peer], [&own, &shared], self.basis(w, party.other()));
+        [self.encode_images(w, images), w.encode_each(&[curve.j_invariant(w)])]
+    }
+
+    fn basis(&self, w: &Workspace, party: Party) -> [Pair; 3] {
+        let basis = self.sides[party as usize].basis.each_ref();
+        basis.map(|x| self.plan.model.orient(w.projective(w.load(x))))
+    }
+
+    fn own_start(&self, w: &Workspace, party: Party) -> (Fe, [Pair; 3]) {
+        (w.load(&self.start), self.basis(w, party))
+    }
+
+    fn peer_start(&self, w: &Workspace, peers: &[&[u8]]) -> (Fe, [Pair; 3]) {
+        basis_in_model(w, self.plan.model, [0, 1, 2].map(|i| w.decode_each(peers, i).0))
+    }
+
+    fn encode_images(&self, w: &Workspace, images: [Pair; 3]) -> Vec<Bytes> {
+        w.encode_each(&affine_basis(w, self.plan.model.orient_all(images)))
     }
 }
