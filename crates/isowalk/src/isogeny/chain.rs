@@ -199,7 +199,7 @@ impl Chain {
                 w.scope(|| {
                     let tops = [0, 1].map(|j| carried[j][below[j] + height - 1].get());
                     let curves = curves.each_ref().map(Var::get);
-                    let multiples = multiply_both(w, curves, tops, &self.steps[range.clone()]);
+                    let multiples = multiply_each(w, curves, tops, &self.steps[range.clone()]);
                     (0..2).for_each(|j| w.set(&mut carried[j][below[j] + height], multiples[j]));
                 });
                 height += 1;
@@ -268,21 +268,22 @@ fn share_images(
 /// Multiplies by the degrees of `steps`. The 2s come last, so that no odd multiplication starts
 /// from a point of order 2.
 pub fn multiply(w: &Workspace, curve: Curve, point: Pair, steps: &[Step]) -> Pair {
-    steps.chunk_by(Step::eq).rfold(point, |point, run| {
-        let (prime, exponent) = run[0].prime_power();
-        curve.multiply_by_prime(w, point, prime, exponent * run.len())
-    })
+    multiply_each(w, [curve], [point], steps)[0]
 }
 
-/// The same for a point on each of two curves, with their doublings side by side.
-fn multiply_both(
+/// The same for a point on each curve, with their doublings side by side.
+fn multiply_each<const K: usize>(
     w: &Workspace,
-    curves: [Curve; 2],
-    points: [Pair; 2],
+    curves: [Curve; K],
+    points: [Pair; K],
     steps: &[Step],
-) -> [Pair; 2] {
-    steps.chunk_by(Step::eq).rfold(points, |points, run| match run[0].prime_power() {
-        (2, exponent) => Curve::double_each(curves, w, points, exponent * run.len()),
-        _ => [0, 1].map(|i| multiply(w, curves[i], points[i], run)),
+) -> [Pair; K] {
+    steps.chunk_by(Step::eq).rfold(points, |points, run| {
+        let (prime, exponent) = run[0].prime_power();
+        let times = exponent * run.len();
+        match prime {
+            2 => Curve::double_each(curves, w, points, times),
+            _ => std::array::from_fn(|i| curves[i].multiply_by_prime(w, points[i], prime, times)),
+        }
     })
 }

@@ -39,23 +39,23 @@ impl Lifts {
     }
 }
 
-/// Runs the body for each limb, with its lift and the blocks of each list of sources. It gathers two limbs
+/// Runs the body for each limb, with its lift and the blocks of a list of sources. It gathers two limbs
 /// at a time.
 macro_rules! each_limb {
-    ($lift:ident in $lifts:expr, ($($blocks:ident),*) from $lanes:ty => $body:block) => {
+    ($lift:ident in $lifts:expr, $blocks:ident from $lanes:ty => $body:block) => {
         let (pairs, odd) = $lifts.as_chunks::<2>();
         for (i, lifts) in pairs.iter().enumerate() {
-            $(let $blocks = <$lanes>::gather($blocks, 4 * i);)*
-            each_limb!(@ $lift = lifts[0], $($blocks),*; [0] $body);
-            each_limb!(@ $lift = lifts[1], $($blocks),*; [1] $body);
+            let limbs = <$lanes>::gather($blocks, 4 * i);
+            each_limb!(@ $lift = lifts[0], $blocks = limbs[0]; $body);
+            each_limb!(@ $lift = lifts[1], $blocks = limbs[1]; $body);
         }
         if let [lift] = *odd {
-            $(let $blocks = <$lanes>::gather($blocks, 4 * pairs.len());)*
-            each_limb!(@ $lift = lift, $($blocks),*; [0] $body);
+            let limbs = <$lanes>::gather($blocks, 4 * pairs.len());
+            each_limb!(@ $lift = lift, $blocks = limbs[0]; $body);
         }
     };
-    (@ $lift:ident = $value:expr, $($blocks:ident),*; $index:tt $body:block) => {{
-        let ($lift, $($blocks),*) = (V::splat($value), $($blocks $index),*);
+    (@ $lift:ident = $value:expr, $blocks:ident = $limb:expr; $body:block) => {{
+        let ($lift, $blocks) = (V::splat($value), $limb);
         $body
     }};
 }
@@ -98,7 +98,7 @@ pub(super) unsafe fn terms<V: Lanes, const RING: u8>(
     // SAFETY: passed on from the caller.
     unsafe {
         let a = sources::<V>(operands, 0, 1);
-        each_limb!(lift in lifts.single, (a) from V => {
+        each_limb!(lift in lifts.single, a from V => {
             let a = a.opaque();
             let lifted = a.add(lift);
             if RING == GOLDEN {
@@ -128,7 +128,7 @@ pub(super) unsafe fn split_terms<V: Wide, const RING: u8>(
     // SAFETY: passed on from the caller.
     unsafe {
         let a = sources::<V::Half>(operands, 0, 1);
-        each_limb!(lift in lifts.single, (a) from V::Half => {
+        each_limb!(lift in lifts.single, a from V::Half => {
             let terms = if RING == GOLDEN {
                 let own = V::join(a.firsts(a), a.seconds(a)).opaque().add(lift);
                 let other = V::join(a.seconds(a), a.firsts(a)).opaque();
@@ -158,7 +158,7 @@ pub(super) unsafe fn square_terms<V: Lanes, const RING: u8>(
     // SAFETY: passed on from the caller.
     unsafe {
         let a = sources::<V>(operands, 0, 1);
-        each_limb!(lift in lifts.double, (a) from V => {
+        each_limb!(lift in lifts.double, a from V => {
             let a = a.opaque();
             let lifted = a.add(lift);
             let mut sums = lifted.firsts(lifted).add(a.swap());
@@ -183,7 +183,7 @@ pub(super) unsafe fn split_square_terms<V: Wide, const RING: u8>(
     // SAFETY: passed on from the caller.
     unsafe {
         let a = sources::<V::Half>(operands, 0, 1);
-        each_limb!(lift in lifts.double, (a) from V::Half => {
+        each_limb!(lift in lifts.double, a from V::Half => {
             // (a0, a1, a0, a0) and (a1, a0, a1, a0), by pairs of lanes.
             let lifted = V::join(a, a.firsts(a)).opaque().add(lift);
             let swapped = V::join(a.swap(), a.swap()).opaque();
