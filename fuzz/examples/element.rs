@@ -8,8 +8,7 @@ use isowalk::Field;
 
 static FIELDS: LazyLock<[Field; 3]> = LazyLock::new(|| {
     let [first, second] = [431u32, 433].map(Into::into);
-    [Field::fp(&first, None), Field::fp2(&first, None), Field::fp2(&second, None)]
-        .map(Result::unwrap)
+    [Field::fp(&first), Field::fp2(&first), Field::fp2(&second)].map(Result::unwrap)
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

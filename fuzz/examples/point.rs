@@ -7,9 +7,8 @@ use std::sync::LazyLock;
 use isowalk::{Field, toolkit::Curve};
 
 // So small that a changed point is often on its curve.
-static FIELDS: LazyLock<[Field; 2]> = LazyLock::new(|| {
-    [Field::fp(&13u8.into(), None), Field::fp2(&7u8.into(), None)].map(Result::unwrap)
-});
+static FIELDS: LazyLock<[Field; 2]> =
+    LazyLock::new(|| [Field::fp(&13u8.into()), Field::fp2(&7u8.into())].map(Result::unwrap));
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (first, rest) = text.split_once('\n').unwrap_or(("y^2 = x^3 + x", text));

@@ -1,6 +1,6 @@
 //! One field product of each main preset against primes that a user might type.
 
-use isowalk::{ActionParams, Backend, BigUint, Element, Field, Params};
+use isowalk::{ActionParams, Backend, BigUint, Design, Element, Params};
 use isowalk_lab::Timings;
 
 use crate::{Result, minima, print_table};
@@ -44,8 +44,8 @@ struct Chain {
 impl Chain {
     /// Fails unless p is prime.
     fn new(p: &BigUint, degree: usize, backend: Backend) -> Result<Self> {
-        let backend = Some(backend);
-        let field = if degree == 1 { Field::fp(p, backend)? } else { Field::fp2(p, backend)? };
+        let design = Design::default().with_backend(backend);
+        let field = if degree == 1 { design.fp(p)? } else { design.fp2(p, None)? };
         let factor = field.element(&[p / 3u8, p / 7u8][..degree])?;
         // The same power by another route: 1 + 2000 = 69·29.
         let expected = factor.mul_repeatedly(&factor, 68)?;

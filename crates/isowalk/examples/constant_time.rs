@@ -140,13 +140,13 @@ fn designs(params: &Params, backend: Backend) -> Result<()> {
 }
 
 fn field_functions(backend: Backend) -> Result<()> {
-    let prime = |text| parse_integer(text);
+    let (prime, design) = (|text| parse_integer(text), Design::default().with_backend(backend));
     let fields = [
-        Field::fp(&prime("2^216*3^137*139+1")?, Some(backend))?,
-        Field::fp(&prime("2^255-19")?, Some(backend))?,
-        Field::fp2(&prime("2^216*3^137*139+1")?, Some(backend))?,
-        Field::fp2(&prime("2^256-189")?, Some(backend))?,
-        Field::fp2(&prime("2^216*3^137-1")?, Some(backend))?,
+        design.fp(&prime("2^216*3^137*139+1")?)?,
+        design.fp(&prime("2^255-19")?)?,
+        design.fp2(&prime("2^216*3^137*139+1")?, None)?,
+        design.fp2(&prime("2^256-189")?, None)?,
+        design.fp2(&prime("2^216*3^137-1")?, None)?,
     ];
     for field in fields {
         let mut bytes = vec![1; field.encoded_len()];

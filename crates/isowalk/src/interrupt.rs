@@ -18,7 +18,7 @@ struct Stopped;
 /// ```
 /// use isowalk::{Field, interruptible, toolkit::Graph};
 ///
-/// let field = Field::fp2(&431u32.into(), None)?;
+/// let field = Field::fp2(&431u32.into())?;
 /// assert!(interruptible(|| true, || Graph::supersingular(&field, 2)).is_none());
 /// assert!(interruptible(|| false, || Graph::supersingular(&field, 2)).is_some());
 /// # Ok::<(), isowalk::Error>(())

@@ -114,7 +114,7 @@ fn elements_do_not_depend_on_the_design() {
         assert_eq!(element([34, 149]).invert(), element([369, 286]));
         assert_eq!(element([0, 1]).frobenius(), element([1, 430]));
         assert_eq!(field, Design::default().fp2(&p, Some(&"x^2-x+7".parse().unwrap())).unwrap());
-        assert_ne!(field, Field::fp2(&p, None).unwrap());
+        assert_ne!(field, Field::fp2(&p).unwrap());
     }
 }
 

@@ -2,11 +2,11 @@ use isowalk_kernels::Backend;
 
 use super::schoolbook::*;
 use super::*;
-use crate::field::{Crew, Field, Mask, Workspace};
+use crate::field::{Arithmetic, Crew, Field, Mask, Workspace};
 use crate::integer::factor;
 
 fn field(p: u32, backend: Backend) -> Field {
-    Field::fp2(&p.into(), Some(backend)).unwrap()
+    Arithmetic::on(backend).fp2(&p.into(), None).unwrap()
 }
 
 /// Every curve but the two singular ones.

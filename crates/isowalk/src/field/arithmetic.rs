@@ -37,6 +37,12 @@ pub enum Instrument {
 }
 
 impl Arithmetic {
+    /// The defaults on one back end.
+    #[cfg(test)]
+    pub fn on(backend: Backend) -> Self {
+        Self { backend: Some(backend), ..Self::default() }
+    }
+
     /// The same for a batch.
     pub fn in_lanes(self) -> Self {
         Self { in_lanes: true, ..self }

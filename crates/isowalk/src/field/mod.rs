@@ -55,7 +55,7 @@ use isomorphism::Isomorphism;
 /// ```
 /// use isowalk::Field;
 ///
-/// let field = Field::fp2(&431u32.into(), None)?;
+/// let field = Field::fp2(&431u32.into())?;
 /// let seven = field.element(&[7u32.into()])?;
 /// let (root, exists) = seven.sqrt();
 /// assert!(exists.to_bool());
@@ -101,17 +101,17 @@ impl Inner {
 }
 
 impl Field {
-    /// Fp for an odd prime. Without a back end it takes the fastest one that applies.
-    pub fn fp(p: &BigUint, backend: Option<Backend>) -> Result<Self> {
+    /// Fp for an odd prime, in the fastest arithmetic that applies.
+    pub fn fp(p: &BigUint) -> Result<Self> {
         check_prime(p)?;
-        Arithmetic { backend, ..Arithmetic::default() }.fp(p)
+        Arithmetic::default().fp(p)
     }
 
     /// Fp2 for an odd prime, likewise. Its modulus is the first that is irreducible of x^2 + 1,
     /// x^2 - x - 1, x^2 - 2, x^2 - 3 and so on.
-    pub fn fp2(p: &BigUint, backend: Option<Backend>) -> Result<Self> {
+    pub fn fp2(p: &BigUint) -> Result<Self> {
         check_prime(p)?;
-        Arithmetic { backend, ..Arithmetic::default() }.fp2(p, None)
+        Arithmetic::default().fp2(p, None)
     }
 
     /// The prime p.

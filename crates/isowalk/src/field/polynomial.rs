@@ -260,7 +260,7 @@ mod tests {
     use isowalk_kernels::Backend;
 
     use super::*;
-    use crate::Field;
+    use crate::field::Arithmetic;
 
     const P: u64 = (1 << 31) - 1;
 
@@ -268,7 +268,7 @@ mod tests {
     fn products_and_remainder_trees_agree_with_integers() {
         let mut rng = fastrand::Rng::with_seed(5);
         for backend in Backend::testable() {
-            let field = Field::fp(&P.into(), Some(backend)).unwrap();
+            let field = Arithmetic::on(backend).fp(&P.into()).unwrap();
             let w = &Workspace::new(&field);
             let mut random = |count| {
                 let plain = Vec::from_iter((0..count).map(|_| rng.u64(..P)));

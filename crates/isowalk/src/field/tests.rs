@@ -82,7 +82,7 @@ fn arithmetics(p: &BigUint) -> Vec<Arithmetic> {
 #[test]
 fn functions_hold_for_every_element_of_small_fields() {
     for p in [3u32, 5, 7, 13, 17, 41, 73, 97, 193, 257, 769] {
-        let field = Field::fp(&p.into(), None).unwrap();
+        let field = Field::fp(&p.into()).unwrap();
         (0..p).for_each(|a| drop(check_functions(&field, &[a.into()])));
     }
     // Each of the eleven is the modulus, and is the extension for the others.
@@ -116,10 +116,8 @@ fn functions_hold_for_large_primes_on_every_back_end() {
     for p in primes.map(number) {
         let any = (1..).map(|c| Modulus::monic(&p / 3u8, &p / 7u8 + BigUint::from(c as u8)));
         let any = any.into_iter().find(|m| jacobi(&m.discriminant(), &p) < 0);
-        for backend in Backend::testable().into_iter().map(Some) {
-            let other = Arithmetic { backend, ..Arithmetic::default() }.fp2(&p, any.as_ref());
-            for field in
-                [Field::fp(&p, backend), Field::fp2(&p, backend), other].map(Result::unwrap)
+        for on in Backend::testable().into_iter().map(Arithmetic::on) {
+            for field in [on.fp(&p), on.fp2(&p, None), on.fp2(&p, any.as_ref())].map(Result::unwrap)
             {
                 for _ in 0..6 {
                     let value = Vec::from_iter((0..field.degree()).map(|_| random(&mut rng, &p)));
@@ -176,7 +174,7 @@ fn no_design_overflows_at_any_amount_of_headroom() {
                 check_random_operations(&mut rng, &arithmetic.fp2(&p, None).unwrap(), 120);
             }
             for backend in Backend::testable() {
-                check_random_operations(&mut rng, &Field::fp(&p, Some(backend)).unwrap(), 200);
+                check_random_operations(&mut rng, &Arithmetic::on(backend).fp(&p).unwrap(), 200);
             }
         }
     }
@@ -225,7 +223,7 @@ fn the_self_test_notices_wrong_products() {
 
 #[test]
 fn a_bound_does_not_reveal_a_mask() {
-    let field = Field::fp(&431u32.into(), None).unwrap();
+    let field = Field::fp(&431u32.into()).unwrap();
     let w = Workspace::new(&field);
     let (small, large) = (w.small(1), w.twice(w.twice(w.small(1))));
     assert!(small.0.bound() < large.0.bound());
@@ -248,7 +246,7 @@ fn each_instance_of_a_batch_has_its_own_value_and_mask() {
         let (backend, extension) = (Some(backend), extension.parse().ok());
         let arithmetic = Arithmetic { backend, extension, ..Arithmetic::default() };
         let field = arithmetic.in_lanes().fp2(&p.into(), None).unwrap();
-        let single = Field::fp2(&p.into(), Some(Backend::Portable)).unwrap();
+        let single = Arithmetic::on(Backend::Portable).fp2(&p.into(), None).unwrap();
         let (w, alone) = (&Workspace::new(&field), &Workspace::new(&single));
         // Every pattern of zeros, which a shared inversion must keep apart.
         for zeros in 0..256u32 {
@@ -277,7 +275,7 @@ fn each_instance_of_a_batch_has_its_own_value_and_mask() {
 fn cases_that_other_libraries_got_wrong() {
     for backend in Backend::testable() {
         let p = number("2^256-189");
-        let field = Field::fp2(&p, Some(backend)).unwrap();
+        let field = Arithmetic::on(backend).fp2(&p, None).unwrap();
         let square = field.element(&[&p - 1u8, &p - 1u8]).unwrap().square();
         assert_eq!(square.coordinates_vartime(), [0u8, 2].map(BigUint::from));
 
@@ -288,7 +286,7 @@ fn cases_that_other_libraries_got_wrong() {
             assert_ne!(field.decode(&bytes).unwrap(), zero);
         }
 
-        let field = Field::fp2(&431u32.into(), Some(backend)).unwrap();
+        let field = Arithmetic::on(backend).fp2(&431u32.into(), None).unwrap();
         let root = field.element(&[7u8.into()]).unwrap().sqrt().0.coordinates_vartime();
         assert!([83u32, 431 - 83].iter().any(|&c| root == [0, c].map(BigUint::from)));
     }
@@ -297,7 +295,7 @@ fn cases_that_other_libraries_got_wrong() {
 #[test]
 fn equal_values_are_equal_however_they_are_held() {
     let elements = Backend::testable().into_iter().flat_map(|backend| {
-        let field = Field::fp2(&431u32.into(), Some(backend)).unwrap();
+        let field = Arithmetic::on(backend).fp2(&431u32.into(), None).unwrap();
         let [a, b] = [[430u32, 9], [6, 425]].map(|c| field.element(&c.map(BigUint::from)).unwrap());
         [
             a.add(&b).unwrap(),
@@ -320,19 +318,19 @@ fn equal_values_are_equal_however_they_are_held() {
 
 #[test]
 fn elements_move_between_threads() {
-    let element = Field::fp(&431u32.into(), None).unwrap().element(&[20u8.into()]).unwrap();
+    let element = Field::fp(&431u32.into()).unwrap().element(&[20u8.into()]).unwrap();
     let square = std::thread::scope(|scope| scope.spawn(|| element.square()).join().unwrap());
     assert_eq!(square.coordinates_vartime(), [400u32.into()]);
 }
 
 #[test]
 fn bad_requests_name_their_cause() {
-    let field = Field::fp2(&431u32.into(), None).unwrap();
-    let other = Field::fp(&431u32.into(), None).unwrap().element(&[]).unwrap();
+    let field = Field::fp2(&431u32.into()).unwrap();
+    let other = Field::fp(&431u32.into()).unwrap().element(&[]).unwrap();
     let errors = [
-        (Field::fp(&2u8.into(), None).err(), "p must be odd"),
-        (Field::fp(&15u8.into(), None).err(), "3 divides it"),
-        (Field::fp2(&2u8.into(), None).err(), "p must be odd"),
+        (Field::fp(&2u8.into()).err(), "p must be odd"),
+        (Field::fp(&15u8.into()).err(), "3 divides it"),
+        (Field::fp2(&2u8.into()).err(), "p must be odd"),
         (field.decode(&[0xaf, 1, 0, 0]).err(), "not below p"),
         (field.decode(&[1, 2, 3]).err(), "has 4 bytes, not 3"),
         (field.element(&[1u8, 2, 3].map(BigUint::from)).err(), "too many"),
@@ -341,7 +339,7 @@ fn bad_requests_name_their_cause() {
     for (error, message) in errors {
         assert!(error.as_ref().unwrap().to_string().contains(message), "{error:?}");
     }
-    assert_eq!(Field::fp(&number("2^8192+1"), None).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(Field::fp(&number("2^8192+1")).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]
@@ -354,6 +352,6 @@ fn the_default_back_end_is_the_first_that_suits_the_field() {
     assert_eq!(Some(default(321)), Backend::available().next());
     assert_eq!(Some(default(320)), Backend::available().find(|backend| backend.is_scalar()));
     assert_eq!(default(2049), Backend::Portable);
-    let small = Field::fp2(&431u32.into(), None).unwrap();
+    let small = Field::fp2(&431u32.into()).unwrap();
     assert_eq!(Some(small.backend()), Backend::available().next());
 }

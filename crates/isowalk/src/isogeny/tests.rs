@@ -5,7 +5,7 @@ use super::velu::Grid;
 use super::{Chain, Threads, Velu};
 use crate::curve::schoolbook::*;
 use crate::curve::{Curve, Model};
-use crate::field::{Crew, Field, OneOf, Pair, Workspace};
+use crate::field::{Arithmetic, Crew, Field, OneOf, Pair, Workspace};
 use crate::integer::factor;
 
 fn walk<const K: usize>(
@@ -53,7 +53,7 @@ fn check_kernel(
 
 /// Walks from every generator of every cyclic kernel that does not hold (0, 0). The models take turns.
 fn check_kernels(plain: Schoolbook, backend: Backend, stride: usize) {
-    let field = Field::fp2(&plain.p.into(), Some(backend)).unwrap();
+    let field = Arithmetic::on(backend).fp2(&plain.p.into(), None).unwrap();
     let points = plain.points();
     let mut walked = 0;
     for (i, &generator) in points.iter().enumerate().skip(1).step_by(stride) {
@@ -92,7 +92,7 @@ fn printed_image(f: Schoolbook, kernel: &[Point], w: Value) -> [Value; 2] {
 fn each_step_of_each_model_on_every_huff_curve() {
     let mut degrees = std::collections::BTreeSet::new();
     for p in [11, 19] {
-        let (field, f) = (Field::fp2(&p.into(), None).unwrap(), Schoolbook { p, a: [0, 0] });
+        let (field, f) = (Field::fp2(&p.into()).unwrap(), Schoolbook { p, a: [0, 0] });
         let all = f.values().filter(|&c| c != [0, 0] && f.mul(c, c) != [1, 0]);
         for c in all.filter(|&c| c < f.div([1, 0], c)) {
             let plain = Schoolbook { p, a: f.add(c, f.div([1, 0], c)) };
@@ -158,7 +158,7 @@ fn long_and_mixed_chains_agree_with_velu() {
 
 #[test]
 fn a_worked_example_on_another_start_curve() {
-    let field = Field::fp2(&431u32.into(), None).unwrap();
+    let field = Field::fp2(&431u32.into()).unwrap();
     let (w, model) = (&Workspace::new(&field), Schoolbook { p: 431, a: [423, 329] });
     let kernel = |p, q, m: usize| model.sum(Some(p), model.multiples(Some(q))[m]);
     let alice = kernel([[248, 100], [199, 304]], [[394, 426], [79, 51]], 11);
@@ -180,7 +180,7 @@ fn every_grid_gives_the_classic_isogeny() {
         (1..=25).flat_map(|baby| (1..=25 / baby).map(move |giant| (101, Grid { baby, giant })));
     let trees = [(10007, Grid { baby: 50, giant: 50 }), (60013, Grid { baby: 122, giant: 122 })];
     for backend in Backend::testable() {
-        let field = Field::fp(&p.into(), Some(backend)).unwrap();
+        let field = Arithmetic::on(backend).fp(&p.into()).unwrap();
         for (i, (degree, grid)) in small.clone().chain(trees).enumerate() {
             let (w, model) = (&Workspace::new(&field), Model::ALL[i % 6]);
             let (curve, point) =

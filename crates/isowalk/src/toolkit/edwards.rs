@@ -14,7 +14,7 @@ use crate::{Element, Result};
 /// ```
 /// use isowalk::{Field, toolkit::{Curve, EdwardsCurve}};
 ///
-/// let field = Field::fp(&419u32.into(), None)?;
+/// let field = Field::fp(&419u32.into())?;
 /// let curve = Curve::montgomery(&field.integer(0))?;
 /// let (edwards, point) = (EdwardsCurve::from_curve(&curve)?, curve.parse_point("(215, 76)")?);
 /// let image = edwards.point_from_curve(&point)?;

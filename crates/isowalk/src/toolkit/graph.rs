@@ -18,7 +18,7 @@ const MAX_PRIME_BITS: u64 = 20;
 /// ```
 /// use isowalk::{Field, toolkit::Graph};
 ///
-/// let graph = Graph::supersingular(&Field::fp2(&431u32.into(), None)?, 2)?;
+/// let graph = Graph::supersingular(&Field::fp2(&431u32.into())?, 2)?;
 /// assert_eq!(graph.vertices().len(), 37);
 /// assert!(graph.to_svg(&[])?.starts_with("<svg"));
 /// # Ok::<(), isowalk::Error>(())

@@ -6,7 +6,7 @@
 //! ```
 //! use isowalk::{Field, toolkit::Curve};
 //!
-//! let field = Field::fp2(&431u32.into(), None)?;
+//! let field = Field::fp2(&431u32.into())?;
 //! let curve = Curve::montgomery(&field.parse_vartime("329*i + 423")?)?;
 //! let p = curve.parse_point("(100*i + 248 : 304*i + 199 : 1)")?;
 //! let q = curve.parse_point("(426*i + 394, 51*i + 79)")?;

@@ -25,14 +25,14 @@ fn quotient_j(kernel: &[Point]) -> String {
 
 #[test]
 fn carries_when_p_fills_its_top_limb() {
-    let field = Field::fp2(&parse_integer("2^256 - 189").unwrap(), None).unwrap();
+    let field = Field::fp2(&parse_integer("2^256 - 189").unwrap()).unwrap();
     assert_eq!(field.parse_vartime("-1 - i").unwrap().square().to_string_vartime(), "2*i");
 }
 
 #[test]
 fn comparison_reads_every_bit_and_no_representation() {
     let p = parse_integer("2^216*3^137-1").unwrap();
-    let field = Field::fp2(&p, None).unwrap();
+    let field = Field::fp2(&p).unwrap();
     let bits = (0..433).flat_map(|bit| [format!("2^{bit}"), format!("2^{bit}*i")]);
     let all = Vec::from_iter(bits.map(|text| field.parse_vartime(&text).unwrap()));
     assert!(all.iter().all(|element| *element != field.integer(0)));
@@ -178,7 +178,7 @@ fn bad_requests_name_their_cause() {
 #[test]
 fn large_orders_are_stated_or_refused() {
     // secp256k1, whose order is a prime (SEC 2).
-    let field = Field::fp(&parse_integer("2^256 - 2^32 - 977").unwrap(), None).unwrap();
+    let field = Field::fp(&parse_integer("2^256 - 2^32 - 977").unwrap()).unwrap();
     let curve = Curve::parse(&field, "y^2 = x^3 + 7").unwrap();
     let order = parse_integer("2^256 - 0x14551231950b75fc4402da1732fc9bebf").unwrap();
     let point = curve.lift_x(&field.integer(1)).unwrap().remove(0);
@@ -197,7 +197,7 @@ fn large_orders_are_stated_or_refused() {
 fn a_large_prime_degree_spans_many_chunks() {
     // p + 1 = 4·3·5·1009·(2^31 - 1)·(2^32 - 5)·k, so that its primes take Pollard's method.
     let part = parse_integer("60*1009*(2^31-1)*(2^32-5)").unwrap();
-    let field = (1u32..).find_map(|k| Field::fp(&(&part * k - 1u8), None).ok()).unwrap();
+    let field = (1u32..).find_map(|k| Field::fp(&(&part * k - 1u8)).ok()).unwrap();
     let (curve, mut rng) = (montgomery(&field, "0"), SeededRng::new(b"large", ""));
     let [p, q] = [0; 2].map(|_| curve.random_point(&mut rng).unwrap());
     let order = p.order().unwrap();

@@ -15,11 +15,11 @@ fn n(value: u32) -> BigUint {
 }
 
 fn fp(p: u32) -> Field {
-    Field::fp(&n(p), None).unwrap()
+    Field::fp(&n(p)).unwrap()
 }
 
 fn fp2(p: u32) -> Field {
-    Field::fp2(&n(p), None).unwrap()
+    Field::fp2(&n(p)).unwrap()
 }
 
 fn montgomery(field: &Field, a: &str) -> Curve {

@@ -94,7 +94,7 @@ fn the_sentence_for_a_curve() {
 
 #[test]
 fn printed_values_parse_back() {
-    let large = Field::fp2(&parse_integer("2^216*3^137-1").unwrap(), None).unwrap();
+    let large = Field::fp2(&parse_integer("2^216*3^137-1").unwrap()).unwrap();
     let mut rng = SeededRng::new(b"printed", "");
     for field in [fp(5), fp2(5), fp2(7), fp2(433), large] {
         for _ in 0..100 {

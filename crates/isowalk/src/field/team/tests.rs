@@ -4,7 +4,7 @@ use std::thread;
 use super::*;
 
 fn field() -> Field {
-    Field::fp(&431u32.into(), None).unwrap()
+    Field::fp(&431u32.into()).unwrap()
 }
 
 fn on_a_helper() -> bool {

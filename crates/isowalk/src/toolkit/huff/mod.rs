@@ -23,7 +23,7 @@ type Triple<'w> = [Value<'w>; 3];
 /// ```
 /// use isowalk::{Field, toolkit::HuffCurve};
 ///
-/// let field = Field::fp2(&431u32.into(), None)?;
+/// let field = Field::fp2(&431u32.into())?;
 /// let curve = HuffCurve::from_montgomery(&field.element(&[6u8.into()])?)?;
 /// assert_eq!(curve.j_invariant()?, field.element(&[19u8.into()])?);
 /// # Ok::<(), isowalk::Error>(())

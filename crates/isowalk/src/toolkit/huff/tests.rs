@@ -49,7 +49,7 @@ struct Case {
 
 /// Calls `check` with each curve that is not singular, and all of its points.
 fn for_each_curve(p: i64, mut check: impl FnMut(Case, &dyn Fn(i64) -> Element)) {
-    let field = Field::fp(&p.unsigned_abs().into(), None).unwrap();
+    let field = Field::fp(&p.unsigned_abs().into()).unwrap();
     let element = |n: i64| field.element(&[n.rem_euclid(p).unsigned_abs().into()]).unwrap();
     for (a, b, general) in (0..2 * p * p).map(|n| (n % p, n / p % p, n >= p * p)) {
         let make = if general { HuffCurve::general } else { HuffCurve::new };
@@ -160,8 +160,7 @@ fn the_two_isogeny_is_velus_with_the_kernel_at_the_origin() {
 
 #[test]
 fn bad_requests_name_their_cause() {
-    let (field, other) =
-        (Field::fp(&13u8.into(), None).unwrap(), Field::fp(&11u8.into(), None).unwrap());
+    let (field, other) = (Field::fp(&13u8.into()).unwrap(), Field::fp(&11u8.into()).unwrap());
     let element = |n: u8| field.element(&[n.into()]).unwrap();
     let curve = HuffCurve::from_c(&element(2)).unwrap();
     let errors = [
