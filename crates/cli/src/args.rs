@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -325,8 +326,11 @@ pub struct ParamsNew {
 
 #[derive(Args)]
 pub struct Bench {
-    /// Samples of each phase [default: as many as two seconds allow]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    /// How long to measure, in all. Each phase has at least one sample
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    pub seconds: Duration,
+    /// Exactly so many samples of each phase
+    #[arg(long, value_name = "N", conflicts_with = "seconds", value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub samples: Option<u32>,
     /// Run N independent operations at a time, in vector lanes and on the threads. Times are for one
     #[arg(long, value_name = "N", value_parser = batch_size)]
@@ -462,6 +466,11 @@ fn parse_exponents(text: &str) -> Result<Box<[i32]>, String> {
 fn batch_size(text: &str) -> Result<u32, String> {
     let size = isowalk::parse_integer(text).map_err(|error| error.to_string())?;
     u32::try_from(size).map_err(|_| "that is too many items for a batch".into())
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("it must be a number from 0.001 to 86400")
 }
 
 pub fn parse_seed(text: &str) -> Result<Box<[u8]>, &'static str> {

@@ -220,6 +220,18 @@ fn bench_reports_every_phase() {
 }
 
 #[test]
+fn bench_takes_seconds_or_samples() {
+    let folder = Folder::new();
+    // One round outlasts a millisecond on any CPU, so it is the only one.
+    let result = folder.json("bench sikep751 --seconds 0.001 --backend portable");
+    assert_eq!(result["phases"]["decaps"]["samples"], 1);
+    folder.refused("bench toy-sidh-431 --seconds 1 --samples 1", 2, "cannot be used with");
+    for seconds in ["0", "nan", "inf", "1e9", "soon"] {
+        folder.refused(&format!("bench toy-sidh-431 --seconds {seconds}"), 2, "0.001 to 86400");
+    }
+}
+
+#[test]
 fn files_are_replaced_only_with_force() {
     let folder = Folder::new();
     folder.write("k.public", "mine");

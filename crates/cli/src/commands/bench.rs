@@ -12,8 +12,6 @@ use crate::failure::Result;
 use crate::progress::Progress;
 use crate::report::{self, Report, Reported};
 
-const DEFAULT_BUDGET: Budget = Budget::Time(Duration::from_secs(2));
-
 pub fn bench(args: &Bench) -> Result<Report> {
     let start = Instant::now();
     let loaded = match args.batch {
@@ -21,7 +19,7 @@ pub fn bench(args: &Bench) -> Result<Report> {
         None => args.setup.load_any(None)?,
     };
     let setup = start.elapsed();
-    let budget = args.samples.map_or(DEFAULT_BUDGET, |samples| Budget::Samples(samples as usize));
+    let budget = args.samples.map_or(Budget::Time(args.seconds), |n| Budget::Samples(n as usize));
     let progress = Progress::bar("measuring", 100);
     let show = |done| progress.set_position((100.0 * done) as u64);
     let timings = match (&loaded, args.batch) {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 use isowalk::{AnyParams, Scheme};
 use isowalk_lab::{Budget, Comparison, Contest, DesignOption};
 
-use crate::args::DesignOptions;
+use crate::args::{DesignOptions, parse_seconds};
 use crate::failure::{Failure, Result};
 use crate::files::{Output, write_together};
 use crate::progress::Progress;
@@ -51,11 +51,6 @@ struct Effort {
     /// Exactly so many rounds. An interval takes eight
     #[arg(long, value_name = "N", conflicts_with = "seconds", value_parser = value_parser!(u32).range(1..=100_000))]
     samples: Option<u32>,
-}
-
-fn parse_seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("it must be a number from 0.001 to 86400")
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
