@@ -73,6 +73,21 @@ fn strategy_models_more_threads_than_there_are_cores() {
 }
 
 #[test]
+fn a_small_degree_that_was_not_asked_for_gets_a_note() {
+    let notes = |arguments: &str| {
+        let (status, file, notes) = Folder::new().run(&format!("params new {arguments}"));
+        assert!(status == 0 && !file.contains("note"), "{arguments}: {notes}");
+        Vec::from_iter(notes.lines().map(|line| line.split(':').nth(1).unwrap().trim().to_owned()))
+    };
+    let (alice, bob) = ("Alice's degree has only 3 bits", "Bob's degree has only 2 bits");
+    assert_eq!(notes("2^255-19"), [alice, bob].map(|note| format!("{note}, and p has 255")));
+    assert_eq!(notes("5*2^248-1"), ["Bob's degree has only 3 bits, and p has 251"]);
+    for quiet in ["5*2^248-1 --bob 5", "2^110*3^67-1 --alice 4", "2^110*3^67-1", "431"] {
+        assert!(notes(quiet).is_empty(), "{quiet}");
+    }
+}
+
+#[test]
 fn a_split_on_the_side_that_was_not_typed_gets_a_note() {
     let folder = Folder::new();
     assert!(folder.run("params new 2*3^3*5+1").2.contains("p = 2^4*17-1"));

@@ -163,6 +163,16 @@ fn new_sidh(args: &ParamsNew) -> Result<(String, String, Value)> {
         let written = params.p_expression();
         report::note(&format!("the degrees come from p = {written}, since 4 must divide N"));
     }
+    for (party, given) in Party::BOTH.into_iter().zip([&request.alice, &request.bob]) {
+        // A prime that was made for SIDH gives each party about half of its bits.
+        let (bits, of) = (params.torsion(party).degree().bits(), params.p().bits());
+        if given.is_none() && 4 * bits < of {
+            report::note(&format!(
+                "{party}'s degree has only {bits} bits, and p has {of}: for more keys, choose a \
+                 prime such as 2^a*3^b*f-1 with 2^a near 3^b"
+            ));
+        }
+    }
     let [alice, bob] = Party::BOTH.map(|party| params.torsion(party).degree_expression());
     let gist = format!("Alice's degree is {alice} and Bob's is {bob}");
     Ok((params.to_toml(), gist, details(&Sike::new(&params, &design)?)))
